@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.25)
+project(gridcube VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GRIDCUBE_TESTS "Build the tests, examples and benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(MPI_CXX_SKIP_MPICXX ON)
+
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+
+# Shared, so that a plug-in and the program see one registry of policies, topologies and programs.
+add_library(gridcube_library SHARED)
+add_library(gridcube::gridcube ALIAS gridcube_library)
+set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube UNITY_BUILD_MODE GROUP)
+foreach(layer core platform workload results runtime balance cube)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
+  target_sources(gridcube_library PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+target_compile_features(gridcube_library PUBLIC cxx_std_20)
+target_compile_definitions(gridcube_library PRIVATE GRIDCUBE_VERSION="${PROJECT_VERSION}")
+# No fused multiply-add: virtual runs give the same bits on every processor.
+target_compile_options(gridcube_library PRIVATE -ffp-contract=off -fno-math-errno
+                       -fno-semantic-interposition)
+target_include_directories(gridcube_library PUBLIC include PRIVATE src)
+target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed)
+target_link_libraries(gridcube_library
+  PUBLIC fmt::fmt
+  PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
+          tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_precompile_headers(gridcube_library PRIVATE
+  <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
+  <variant> <vector> <fmt/format.h>)
+
+file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(gridcube ${sources})
+target_include_directories(gridcube PRIVATE src)
+target_compile_definitions(gridcube PRIVATE GRIDCUBE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gridcube PRIVATE gridcube::gridcube CLI11::CLI11)
+
+if(GRIDCUBE_TESTS)
+  enable_testing()
+  add_subdirectory(benchmarks)
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_executable(kernel_benchmark kernels.cpp)
+target_link_libraries(kernel_benchmark PRIVATE gridcube::gridcube)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "gridcube/core/settings.hpp"
+
+namespace gridcube::balance {
+
+namespace parameter {
+
+using enum Parameter::Form;
+
+inline constexpr Parameter scenario{"scenario", "", "", "A scenario file; options override it",
+                                    path};
+
+inline constexpr Parameter grid{"grid", "grid.shape", "",
+                                "CLUSTERS/NETWORKS/PES, or `hosts` for a network on each host. The "
+                                "default is `hosts`, but 2/5/25 on the virtual clock"};
+inline constexpr Parameter speed{
+    "speed", "grid.speed", "uniform(0.5, 1.5)",
+    "Instructions per second: a number, a distribution, or [a,b,...] with one for each PE", vector};
+inline constexpr Parameter network_latency{"network-latency", "links.network.latency", "50us",
+                                           "Inside a network"};
+inline constexpr Parameter network_bandwidth{"network-bandwidth", "links.network.bandwidth",
+                                             "10Gbit/s", "Inside a network"};
+inline constexpr Parameter cluster_latency{"cluster-latency", "links.cluster.latency", "1ms",
+                                           "Between networks"};
+inline constexpr Parameter cluster_bandwidth{"cluster-bandwidth", "links.cluster.bandwidth",
+                                             "1Gbit/s", "Between networks"};
+inline constexpr Parameter grid_latency{"grid-latency", "links.grid.latency", "20ms",
+                                        "Between clusters"};
+inline constexpr Parameter grid_bandwidth{"grid-bandwidth", "links.grid.bandwidth", "100Mbit/s",
+                                          "Between clusters"};
+
+inline constexpr Parameter workload{"workload", "workload.file", "",
+                                    "A task table (.csv) or a trace (.swf), plain or gzipped",
+                                    path};
+inline constexpr Parameter limit{"limit", "workload.limit", "", "Take only the first tasks"};
+inline constexpr Parameter load{
+    "load", "workload.load", "",
+    "Rescale arrivals to this share of the grid's speed; generated ones default to 0.8"};
+inline constexpr Parameter tasks{"tasks", "workload.tasks", "2000", "Tasks to generate"};
+inline constexpr Parameter instructions{"instructions", "workload.instructions", "uniform(17, 51)",
+                                        "A number, uniform(LEAST, MOST), exponential(MEAN), "
+                                        "lognormal(MEDIAN, SIGMA) or pareto(LEAST, INDEX)"};
+inline constexpr Parameter bytes{"bytes", "workload.bytes", "1000",
+                                 "A size or a distribution, for tasks whose source gives none"};
+inline constexpr Parameter arrivals{
+    "arrivals", "workload.arrivals", "",
+    "batch, poisson or bursty(TASKS). The default is batch, but poisson with --load"};
+inline constexpr Parameter homes{
+    "homes", "workload.homes", "",
+    "even, skewed(EXPONENT), one or root; for a trace also site or user"};
+
+inline constexpr Parameter policy{"policy", "balance.policy", "none,hierarchical",
+                                  "Policies to compare: none, hierarchical, ideal", list};
+inline constexpr Parameter order{"order", "balance.order", "fifo",
+                                 "Queue order within a priority: fifo or shortest"};
+inline constexpr Parameter period{"period", "balance.period", "",
+                                  "Time between load reports; the default suits the tasks"};
+inline constexpr Parameter tolerance{"tolerance", "balance.tolerance", "0.05",
+                                     "Overloaded is above the average by this fraction"};
+inline constexpr Parameter net_max{"net-max", "balance.net_max", "1",
+                                   "Overloaded PEs that make a network escalate"};
+inline constexpr Parameter clu_max{"clu-max", "balance.clu_max", "1",
+                                   "Overloaded networks that make a cluster escalate"};
+inline constexpr Parameter estimate_error{"estimate-error", "balance.estimate_error", "1",
+                                          "Policies see task sizes wrong by up to this factor"};
+inline constexpr Parameter work{"work", "balance.work", "sleep",
+                                "How a real rank spends a task's time: sleep or cpu"};
+inline constexpr Parameter time_scale{
+    "time-scale", "balance.time_scale", "",
+    "Scenario seconds to a real second; the default keeps distortion under 5%"};
+
+}  // namespace parameter
+
+Parameters parameters();
+
+}  // namespace gridcube::balance

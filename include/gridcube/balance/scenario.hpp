@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "gridcube/balance/policy.hpp"
+#include "gridcube/results/run.hpp"
+#include "gridcube/runtime/engine.hpp"
+#include "gridcube/workload/workload.hpp"
+
+namespace gridcube::balance {
+
+// All that the policies being compared have in common.
+struct Scenario {
+  Grid grid;
+  // Needed on rank 0 only.
+  Workload workload;
+  Tuning tuning;
+  Order order = Order::fifo;
+  // Policies see each task's size multiplied or divided by up to this.
+  double estimate_error = 1;
+  std::uint64_t seed = 1;
+  // On the wall clock, each PE's rank. Empty means that PE k is rank k.
+  std::vector<int> ranks;
+};
+
+// A tuning that suits the workload's time scale.
+Tuning default_tuning(const Grid& grid, const Workload& workload);
+
+// Collective. One policy's run; whole only on rank 0. `timing.origin` is found here.
+Run run_policy(World& world, const Scenario& scenario, std::string_view policy, Timing timing);
+
+}  // namespace gridcube::balance

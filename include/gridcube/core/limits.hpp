@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+// What is refused past these is listed in docs/limits.md.
+namespace gridcube::limits {
+
+inline constexpr std::int64_t nodes = 1 << 22;
+inline constexpr std::int64_t tasks = 100'000'000;
+inline constexpr std::int64_t message_bytes = 1 << 30;
+inline constexpr std::int64_t task_bytes = std::int64_t{1} << 40;
+inline constexpr std::int64_t line_bytes = 1 << 20;
+inline constexpr std::int64_t text_bytes = std::int64_t{1} << 34;
+inline constexpr std::int64_t runs = 100'000;
+// Two such times still add up within 64 bits of nanoseconds.
+inline constexpr double seconds = 4e9;
+
+}  // namespace gridcube::limits

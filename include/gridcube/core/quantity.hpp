@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "gridcube/core/time.hpp"
+
+// Numbers as users type them. Each parser throws an Error that shows an accepted form.
+namespace gridcube {
+
+// Finite, of either sign.
+double parse_number(std::string_view text);
+double parse_non_negative(std::string_view text);
+double parse_positive(std::string_view text);
+
+// A whole number, also as `1e8` or `2^22`.
+std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t most);
+
+inline auto whole_in(std::int64_t least, std::int64_t most) {
+  return [least, most](std::string_view text) { return parse_whole(text, least, most); };
+}
+
+// `50us`, `2h`; bare numbers are seconds.
+Duration parse_duration(std::string_view text);
+// `1KiB`, `2MB`; bare numbers are bytes.
+double parse_bytes(std::string_view text);
+// `10Gbit/s`, `1GB/s`, `1.25E8Bps`; bare numbers are bytes per second. `inf` costs no time.
+double parse_bandwidth(std::string_view text);
+// `2G`, `5.2Gf`; bare numbers are operations per second.
+double parse_speed(std::string_view text);
+
+// Four significant digits, in a unit that suits the size.
+std::string format_seconds(double seconds);
+std::string format_bytes(double bytes);
+
+}  // namespace gridcube

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gridcube/core/error.hpp"
+#include "gridcube/core/text.hpp"
+
+namespace gridcube {
+
+// Things that users choose by name, and that a plug-in may add to.
+template <class Thing>
+class Registry {
+ public:
+  struct Entry {
+    std::string name;
+    Thing thing;
+  };
+
+  Registry(std::initializer_list<Entry> built_in) : entries_(built_in) {}
+
+  void add(std::string name, Thing thing) {
+    for (const Entry& entry : entries_) {
+      if (lower_case(entry.name) == lower_case(name)) {
+        throw bad_input("the name {} is taken.\nRegister it under another.", quote(name));
+      }
+    }
+    entries_.push_back({std::move(name), std::move(thing)});
+  }
+
+  Entry find(std::string_view name) const {
+    std::vector<std::string_view> names;
+    for (const Entry& entry : entries_) names.emplace_back(entry.name);
+    return entries_[choose(name, names)];
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+// Loads a shared library and calls its `extern "C" void gridcube_plugin()`.
+void load_plugin(const std::filesystem::path& file);
+
+}  // namespace gridcube

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gridcube/core/error.hpp"
+
+namespace gridcube {
+
+// The one definition of a setting: its option, its scenario key and its recorded attribute.
+struct Parameter {
+  enum class Form {
+    sweep,   // a comma list or a range `1..30` makes one run for each value
+    vector,  // sweeps too, but `[a,b]` is one value, with an item for each member
+    list,    // a comma list that the subject reads itself, to compare the runs
+    single,  // taken as typed
+    path,    // taken as typed; in a scenario file, relative to that file
+    flag,
+  };
+
+  std::string_view name;
+  std::string_view scenario_key;
+  std::string_view fallback;
+  std::string_view help;
+  Form form = Form::sweep;
+
+  constexpr bool sweeps() const { return form == Form::sweep || form == Form::vector; }
+};
+
+using Parameters = std::span<const Parameter* const>;
+
+inline constexpr Parameter seed_parameter{"seed", "seed", "1",
+                                          "Seed of all chance; 1..30 makes paired runs"};
+
+// What the user asked for, still as text, with where each value came from.
+class Settings {
+ public:
+  // `origin` leads any error about the value; it defaults to the option's name.
+  Settings& set(const Parameter& parameter, std::string text, std::string origin = {});
+  Settings& unset(const Parameter& parameter);
+  void override_with(const Settings& stronger);
+
+  bool has(const Parameter& parameter) const { return given_.contains(parameter.name); }
+  std::string text(const Parameter& parameter) const;
+
+  template <class Parse>
+  auto get(const Parameter& parameter, Parse parse) const {
+    try {
+      return parse(text(parameter));
+    } catch (const Error& error) {
+      throw error.at(origin(parameter));
+    }
+  }
+
+  // Empty unless the user gave a value.
+  template <class Parse>
+  auto find(const Parameter& parameter, Parse parse) const {
+    return has(parameter) ? std::optional{get(parameter, parse)} : std::nullopt;
+  }
+
+  template <class Parse>
+  auto list(const Parameter& parameter, Parse parse) const {
+    return get(parameter, [&](std::string_view values) {
+      std::vector<decltype(parse(values))> parsed;
+      for (const std::string& value : expand(values)) parsed.push_back(parse(value));
+      return parsed;
+    });
+  }
+
+  std::uint64_t seed() const;
+
+  // Throws if the user gave `parameter`, which would have no effect because of `reason`.
+  void refuse(const Parameter& parameter, std::string_view reason) const;
+
+  // One copy for each combination of swept values. The last parameter varies fastest.
+  std::vector<Settings> sweep(Parameters parameters) const;
+
+ private:
+  struct Given {
+    std::string text;
+    std::string origin;
+  };
+
+  static std::vector<std::string> expand(std::string_view values);
+  std::string origin(const Parameter& parameter) const;
+
+  std::map<std::string_view, Given> given_;
+};
+
+}  // namespace gridcube

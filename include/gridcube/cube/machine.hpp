@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "gridcube/core/distribution.hpp"
+#include "gridcube/cube/node.hpp"
+#include "gridcube/platform/link.hpp"
+#include "gridcube/runtime/engine.hpp"
+
+namespace gridcube::cube {
+
+enum class Switching { store_and_forward, cut_through };
+inline constexpr auto switching_names =
+    std::to_array<std::string_view>({"store-and-forward", "cut-through"});
+
+// What a program runs on. On the wall clock node k is rank k, and a link that is not free holds
+// real messages back.
+struct Machine {
+  Clock clock = Clock::virtual_time;
+  Link link;
+  Switching switching = Switching::store_and_forward;
+  // Operations per second, drawn for each node.
+  Distribution speed{Distribution::Shape::constant, 1e9};
+  std::uint64_t seed = 1;
+
+  double speed_of(NodeId node) const;
+};
+
+// The traffic on one directed link.
+struct LinkLoad {
+  NodeId from = 0;
+  NodeId to = 0;
+  std::int64_t messages = 0;
+  std::int64_t bytes = 0;
+};
+
+// Whole only on rank 0.
+struct Execution {
+  // Until the last node's program ended.
+  Duration time{};
+  // Real time taken.
+  Duration wall{};
+  int ranks_used = 1;
+  // Sent from one node to another.
+  std::int64_t messages = 0;
+  // The links that carried any, in order.
+  std::vector<LinkLoad> links;
+};
+
+// Throws if the wall clock lacks a rank for each node.
+void check_ranks(const World& world, NodeId nodes);
+
+// Collective. Runs `program` on every node. Throws on all ranks if one throws or they deadlock.
+Execution execute(World& world, const Topology& topology, const Machine& machine,
+                  const std::function<Program(Node&)>& program);
+
+}  // namespace gridcube::cube

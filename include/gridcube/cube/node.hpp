@@ -1,0 +1,163 @@
+#pragma once
+
+#include <functional>
+#include <tuple>
+
+#include "gridcube/cube/packet.hpp"
+#include "gridcube/cube/routine.hpp"
+#include "gridcube/runtime/actor.hpp"
+
+namespace gridcube::cube {
+
+// The node on which a program's host part runs.
+inline constexpr NodeId host = 0;
+
+// Tags below `any_tag`, which no wildcard matches.
+enum class Collective : Tag { all_to_all = -6, scatter, gather, reduce, broadcast };
+
+// What a program can do. All nodes must call the same collectives in the same order.
+class Node {
+ public:
+  NodeId id() const { return id_; }
+  virtual NodeId count() const = 0;
+  virtual Time now() const = 0;
+
+  // Copies the payload and returns at once. Messages to one node arrive in the order sent.
+  template <Payload T>
+  void send(NodeId destination, const T& payload, Tag tag = 0) {
+    if (tag < 0) throw run_failed("a message has the negative tag {}", tag);
+    post(destination, tag, bytes_of(payload));
+  }
+
+  // Awaits the earliest matching message. A Packet also tells its source, tag and hops.
+  template <class T = Packet>
+  [[nodiscard]] auto recv(NodeId source = any_source, Tag tag = any_tag) {
+    return Receipt<T>{*this, source, tag};
+  }
+
+  // Awaits `function(arguments...)`, which the virtual clock charges as `operations`. On the wall
+  // clock it runs on another thread while this node's router goes on forwarding.
+  template <class Function, class... Arguments>
+  [[nodiscard]] auto compute(double operations, Function&& function, Arguments&&... arguments) {
+    static_assert(
+        std::is_lvalue_reference_v<Function> || std::is_trivially_destructible_v<Function>,
+        "GCC 12 destroys a temporary lambda's captures twice: give the lambda a name");
+    return Computation<Function, Arguments...>{
+        *this,
+        operations,
+        {std::forward<Function>(function), std::forward<Arguments>(arguments)...}};
+  }
+
+  Routine<void> barrier();
+
+  template <Payload T>
+  Routine<T> broadcast(T value, NodeId root = host);
+
+  // Combines the values in node order. Only the root's result is whole.
+  template <Payload T, class Combine>
+  Routine<T> reduce(T value, Combine combine, NodeId root = host);
+
+  template <Payload T, class Combine>
+  Routine<T> allreduce(T value, Combine combine);
+
+  // At the root, all nodes' items in node order; elsewhere nothing.
+  template <Plain Item>
+  Routine<std::vector<Item>> gather(std::vector<Item> items, NodeId root = host);
+
+  // Splits the root's items into consecutive shares. The first nodes take one more if need be.
+  template <Plain Item>
+  Routine<std::vector<Item>> scatter(std::vector<Item> items, NodeId root = host);
+
+  // Sends `parts[k]` to node k, and gives what each node sent here.
+  template <Payload T>
+  Routine<std::vector<T>> all_to_all(std::vector<T> parts);
+
+ protected:
+  explicit Node(NodeId id) : id_(id) {}
+  ~Node() = default;
+
+  virtual void post(NodeId destination, Tag tag, std::span<const std::byte> payload) = 0;
+  // True if a match was there and is now in `into`. Otherwise it will be when `waiter` is resumed.
+  virtual bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) = 0;
+  virtual void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
+
+ private:
+  template <class T>
+  struct Receipt : std::suspend_always {
+    Receipt(Node& at, NodeId from, Tag tagged) : node(at), source(from), tag(tagged) {}
+    bool await_suspend(std::coroutine_handle<> waiter) {
+      return !node.claim(source, tag, packet, waiter);
+    }
+    T await_resume() {
+      if constexpr (std::is_same_v<T, Packet>) {
+        return std::move(packet);
+      } else {
+        return std::exchange(packet, {}).template as<T>();
+      }
+    }
+
+    Node& node;
+    NodeId source;
+    Tag tag;
+    Packet packet;
+  };
+
+  // Holds references to what has a name, and takes over temporaries.
+  template <class Function, class... Arguments>
+  struct Computation : std::suspend_always {
+    using Call = std::tuple<Function, Arguments...>;
+    using Returned = std::invoke_result_t<Function, Arguments...>;
+
+    Computation(Node& at, double charged, Call what)
+        : node(at), operations(charged), call(std::move(what)) {}
+    void await_suspend(std::coroutine_handle<> waiter) {
+      node.work(
+          operations, [this](const std::stop_token&) { run(); }, waiter);
+    }
+    Returned await_resume() {
+      if (failure) std::rethrow_exception(failure);
+      return result.take();
+    }
+
+    void run() try {
+      const auto invoke = [](auto&&... parts) {
+        return std::invoke(std::forward<decltype(parts)>(parts)...);
+      };
+      if constexpr (std::is_void_v<Returned>) {
+        std::apply(invoke, std::move(call));
+      } else {
+        result.return_value(std::apply(invoke, std::move(call)));
+      }
+    } catch (...) {
+      failure = std::current_exception();
+    }
+
+    Node& node;
+    double operations;
+    Call call;
+    detail::Result<Returned> result;
+    std::exception_ptr failure;
+  };
+
+  template <Payload T>
+  void pass(NodeId destination, const T& payload, Collective collective) {
+    post(destination, static_cast<Tag>(collective), bytes_of(payload));
+  }
+  template <class T = Packet>
+  auto take(NodeId source, Collective collective) {
+    return recv<T>(source, static_cast<Tag>(collective));
+  }
+  // Collectives follow the cube's spanning tree from node 0. This node's subtree is that many
+  // nodes from itself on, and its children are `id() + 1`, `+ 2`, `+ 4` and so on within it.
+  NodeId subtree() const { return id_ == 0 ? count() : std::min(id_ & -id_, count() - id_); }
+  NodeId parent() const { return id_ & (id_ - 1); }
+  // Carries `value` between node 0 and a root that is another node.
+  template <Payload T>
+  Routine<void> relay(T& value, NodeId from, NodeId to, Collective collective);
+
+  NodeId id_;
+};
+
+}  // namespace gridcube::cube
+
+#include "gridcube/cube/collectives.hpp"

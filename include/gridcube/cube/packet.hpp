@@ -1,0 +1,90 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gridcube/platform/topology.hpp"
+#include "gridcube/runtime/message.hpp"
+
+namespace gridcube::cube {
+
+// A program's own tags are 0 or more.
+using Tag = std::int32_t;
+
+inline constexpr NodeId any_source = -1;
+inline constexpr Tag any_tag = -1;
+
+// A payload is one plain value, or a vector or span of them.
+template <class T>
+struct ListTraits : std::false_type {};
+template <class Item>
+struct ListTraits<std::vector<Item>> : std::true_type {};
+template <class Item, std::size_t extent>
+struct ListTraits<std::span<Item, extent>> : std::true_type {};
+
+template <class T>
+concept List = ListTraits<T>::value && Plain<std::remove_const_t<typename T::value_type>>;
+template <class T>
+concept Payload = List<T> ||(Plain<T> && !ListTraits<T>::value);
+
+template <Payload T>
+std::span<const std::byte> bytes_of(const T& payload) {
+  if constexpr (List<T>) {
+    return std::as_bytes(std::span(payload));
+  } else {
+    return std::as_bytes(std::span(&payload, 1));
+  }
+}
+
+// A message between nodes.
+class Packet {
+ public:
+  struct Head {
+    static constexpr int kind = 0;
+    NodeId source;
+    NodeId destination;
+    Tag tag;
+    std::int32_t hops;
+  };
+
+  Packet() = default;
+  explicit Packet(Message message) : message_(std::move(message)) {}
+
+  explicit operator bool() const { return static_cast<bool>(message_); }
+  NodeId source() const { return message_.head<Head>().source; }
+  Tag tag() const { return message_.head<Head>().tag; }
+  // The links that it really crossed.
+  int hops() const { return message_.head<Head>().hops; }
+  std::span<const std::byte> bytes() const { return message_.items<Head, std::byte>(); }
+
+  // The payload in place, for as long as the packet lives.
+  template <Plain Item>
+  std::span<const Item> view() const {
+    if (bytes().size() % sizeof(Item) != 0) refuse_size(sizeof(Item));
+    return message_.items<Head, Item>();
+  }
+
+  // A copy of the payload.
+  template <Payload T>
+  T as() const {
+    if constexpr (List<T>) {
+      static_assert(!std::is_trivially_copyable_v<T>,
+                    "a span would outlive the packet: use view()");
+      const auto items = view<typename T::value_type>();
+      return T(items.begin(), items.end());
+    } else {
+      if (bytes().size() != sizeof(T)) refuse_size(sizeof(T));
+      return view<T>().front();
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse_size(std::size_t expected) const {
+    throw run_failed("the {} bytes from node {} do not fit the received type of {} bytes",
+                     bytes().size(), source(), expected);
+  }
+
+  Message message_;
+};
+
+}  // namespace gridcube::cube

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "gridcube/core/settings.hpp"
+
+namespace gridcube {
+
+using Integers = std::vector<std::int64_t>;
+using Numbers = std::vector<double>;
+using Texts = std::vector<std::string>;
+
+// `monostate` is a figure that this run cannot give: null in JSON, and left out of the file.
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, Integers>;
+
+// Named values, in the order in which they were set.
+class Record {
+ public:
+  struct Field {
+    std::string key;
+    Value value;
+  };
+
+  Record& set(std::string_view key, Value value);
+  template <class T>
+  Record& set(std::string_view key, const std::optional<T>& value) {
+    return set(key, value ? Value{*value} : Value{});
+  }
+
+  // `monostate` if there is no such key.
+  const Value& operator[](std::string_view key) const;
+  bool has(std::string_view key) const { return (*this)[key].index() != 0; }
+  double number(std::string_view key) const;
+  std::string text(std::string_view key) const;
+
+  const std::vector<Field>& fields() const { return fields_; }
+
+ private:
+  std::vector<Field> fields_;
+};
+
+struct Column {
+  std::string name;
+  std::string unit;
+  std::variant<Integers, Numbers, Texts> values;
+
+  std::size_t size() const;
+  bool operator==(const Column&) const = default;
+};
+
+// A column of `field(row)`, stored as integers or as numbers according to its type.
+template <class Rows, class Field>
+Column column_of(std::string name, std::string unit, const Rows& rows, Field field) {
+  using Cell = std::decay_t<decltype(std::invoke(field, *rows.begin()))>;
+  std::conditional_t<std::is_integral_v<Cell>, Integers, Numbers> values;
+  values.reserve(rows.size());
+  for (const auto& row : rows) values.push_back(std::invoke(field, row));
+  return {std::move(name), std::move(unit), std::move(values)};
+}
+
+struct Table {
+  std::string name;
+  std::vector<Column> columns;
+
+  const Integers& integers(std::string_view column) const;
+  const Numbers& numbers(std::string_view column) const;
+  bool operator==(const Table&) const = default;
+};
+
+struct Run {
+  // What `--json` prints.
+  Record summary;
+  // What else it takes to repeat the run.
+  Record provenance;
+  std::vector<Table> tables;
+
+  const Table& table(std::string_view name) const;
+};
+
+// Takes each run as it ends, on rank 0.
+using RunSink = std::function<void(Run)>;
+
+// The attribute that records `parameter` as the user typed it.
+std::string option_key(const Parameter& parameter);
+
+// Records every parameter that has a value, defaults too.
+void record_options(Record& record, const Settings& settings, Parameters parameters);
+
+std::string to_json(const Record& record);
+
+}  // namespace gridcube

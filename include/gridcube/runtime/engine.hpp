@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "gridcube/core/settings.hpp"
+#include "gridcube/results/run.hpp"
+#include "gridcube/runtime/actor.hpp"
+#include "gridcube/runtime/world.hpp"
+
+namespace gridcube {
+
+enum class Clock { wall, virtual_time };
+inline constexpr auto clock_names = std::to_array<std::string_view>({"wall", "virtual"});
+inline constexpr Parameter clock_parameter{"clock", "clock", "wall",
+                                           "wall (measured on real ranks) or virtual (emulated)"};
+
+// How a rank spends the cost of work that has no real job.
+enum class Effort { sleep, cpu };
+inline constexpr auto effort_names = std::to_array<std::string_view>({"sleep", "cpu"});
+
+struct Timing {
+  Clock clock = Clock::virtual_time;
+  // The time at which the run starts.
+  Time origin{};
+  // Wall clock: scenario seconds to a real second.
+  double scale = 1;
+  Effort effort = Effort::sleep;
+};
+
+// Each rank's group.
+using Grouping = std::vector<int>;
+
+// Who plays in a run, and where.
+struct Cast {
+  // By actor. The ranks in use are the first few, with no gap.
+  std::vector<int> rank_of;
+  // By actor; null for those on other ranks.
+  std::vector<Actor*> actors;
+  // Virtual clock: no message between ranks is quicker.
+  Duration lookahead{};
+  // Wall clock: nested communicators, widest first.
+  std::vector<Grouping> groupings;
+
+  int ranks_used() const;
+};
+
+struct Outcome {
+  // Real time from the first event to the last, without start-up or output.
+  Duration wall{};
+  // On this rank.
+  std::int64_t events = 0;
+};
+
+// Collective. Runs until an actor stops the run, or nothing is left to happen on any rank.
+Outcome run_actors(World& world, const Cast& cast, const Timing& timing);
+
+// How late a wall-clock event typically is on these ranks.
+struct Lateness {
+  Duration timer{};
+  Duration message{};
+};
+Lateness typical_lateness(World& world);
+
+// A run with the keys that say what was real, and a table of its ranks.
+Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall);
+
+}  // namespace gridcube

@@ -1,0 +1,90 @@
+#include "gridcube/balance/balance.hpp"
+
+#include <algorithm>
+
+#include "balance/distortion.hpp"
+#include "balance/scenario_reader.hpp"
+#include "gridcube/core/quantity.hpp"
+
+namespace gridcube::balance {
+namespace {
+
+Timing read_timing(World& world, const Scenario& scenario, const Settings& point, Clock clock,
+                   std::span<const std::string> names) {
+  Timing timing{.clock = clock, .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
+  const auto scale = point.find(parameter::time_scale, parse_positive);
+  if (clock == Clock::virtual_time) return timing;
+  for (const std::string& name : names) check_wall_clock(world, scenario, name);
+  timing.scale = scale ? *scale : choose_time_scale(world, scenario, names);
+  return timing;
+}
+
+void add_gains(std::vector<Run>& runs) {
+  const auto none =
+      std::ranges::find(runs, "none", [](const Run& run) { return run.summary.text("policy"); });
+  if (none == runs.end()) return;
+  const double before_s = none->summary.number("mean_response_s");
+  if (before_s == 0) return;
+  for (Run& run : runs) {
+    run.summary.set("gain_percent", 100 * (1 - run.summary.number("mean_response_s") / before_s));
+  }
+}
+
+}  // namespace
+
+Parameters parameters() {
+  using namespace parameter;
+  static constexpr std::array all{&scenario,
+                                  &clock_parameter,
+                                  &grid,
+                                  &speed,
+                                  &network_latency,
+                                  &network_bandwidth,
+                                  &cluster_latency,
+                                  &cluster_bandwidth,
+                                  &grid_latency,
+                                  &grid_bandwidth,
+                                  &workload,
+                                  &limit,
+                                  &load,
+                                  &tasks,
+                                  &instructions,
+                                  &bytes,
+                                  &arrivals,
+                                  &homes,
+                                  &policy,
+                                  &order,
+                                  &period,
+                                  &tolerance,
+                                  &net_max,
+                                  &clu_max,
+                                  &estimate_error,
+                                  &work,
+                                  &time_scale,
+                                  &seed_parameter};
+  return all;
+}
+
+void compare_policies(World& world, const Settings& options, const RunSink& sink) {
+  const ScenarioSource source(options);
+  const auto names = source.settings.list(
+      parameter::policy, [](std::string_view name) { return policies().find(name).name; });
+  for (const Settings& point : source.settings.sweep(parameters())) {
+    const Clock clock = point.get(clock_parameter, one_of<Clock>(clock_names));
+    const Scenario scenario = source.read(world, point, clock);
+    const Timing timing = read_timing(world, scenario, point, clock, names);
+    std::vector<Run> runs;
+    for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
+    if (!world.is_root()) continue;
+
+    add_gains(runs);
+    for (Run& run : runs) {
+      run.summary.set("fitted", is_fitted(point));
+      record_options(run.provenance, point, parameters());
+      if (!source.file_text.empty()) run.provenance.set("scenario_text", source.file_text);
+      sink(std::move(run));
+    }
+  }
+}
+
+}  // namespace gridcube::balance

@@ -1,0 +1,106 @@
+#include "balance/distortion.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gridcube/core/quantity.hpp"
+
+namespace gridcube::balance {
+namespace {
+
+// Well under the 5% that is promised, since other programs may share the cores.
+constexpr double planned_distortion = 0.02;
+constexpr double shortest_run_s = 3;
+constexpr double longest_run_s = 900;
+// What an event costs a real rank, waking included, and the share of the cores that events may
+// take.
+constexpr double event_cost_s = 10e-6;
+constexpr double busy_share = 0.33;
+
+std::vector<Completion> by_pe_and_start(std::span<const Completion> completions) {
+  std::vector<Completion> schedule(completions.begin(), completions.end());
+  std::ranges::sort(schedule, {}, [](const Completion& task) {
+    return std::pair{task.pe, task.start};
+  });
+  return schedule;
+}
+
+// The total response if each task took `length(task)` seconds, in the same order on the same PEs.
+template <class Length>
+double replay(const Workload& workload, std::span<const Completion> schedule, Length length) {
+  double total_s = 0;
+  double free_s = 0;
+  PeId pe = 0;
+  for (const Completion& task : schedule) {
+    if (std::exchange(pe, task.pe) != task.pe) free_s = 0;
+    free_s = std::max(free_s, to_seconds(task.ready)) + length(task);
+    total_s += free_s - to_seconds(workload.tasks[task.index].submit);
+  }
+  return total_s;
+}
+
+double modelled_length(const Completion& task) { return to_seconds(task.length); }
+
+double makespan_s(const Workload& workload, const History& history) {
+  return to_seconds(std::ranges::max(history.completions, {}, &Completion::finish).finish -
+                    std::ranges::min(workload.tasks, {}, &TaskSpec::submit).submit);
+}
+
+// Lowers `scale` until the rehearsal, with every event late, is distorted no more than planned.
+double limit_by_lateness(double scale, const Workload& workload, const History& history,
+                         Lateness late) {
+  const std::vector<Completion> schedule = by_pe_and_start(history.completions);
+  const double allowed_s = replay(workload, schedule, modelled_length) * (1 + planned_distortion);
+  const auto late_length = [&](const Completion& task) {
+    // Late messages hold up a PE only if it was waiting for the task.
+    const int messages = task.start == task.ready ? task.moves : 0;
+    return modelled_length(task) + scale * to_seconds(late.timer + messages * late.message);
+  };
+  constexpr int most_steps = 200;
+  for (int step = 0; step < most_steps && replay(workload, schedule, late_length) > allowed_s;
+       ++step) {
+    scale *= 0.8;
+  }
+  return scale;
+}
+
+}  // namespace
+
+double measured_distortion(const Workload& workload, std::span<const Completion> completions) {
+  double measured_s = 0;
+  for (const Completion& task : completions)
+    measured_s += to_seconds(task.finish - workload.tasks[task.index].submit);
+  return measured_s / replay(workload, by_pe_and_start(completions), modelled_length) - 1;
+}
+
+double choose_time_scale(World& world, const Scenario& scenario,
+                         std::span<const std::string> policies) {
+  std::vector<History> rehearsals;
+  for (const std::string& policy : policies) {
+    rehearsals.push_back(simulate(world, scenario, policy, {Clock::virtual_time}));
+  }
+  if (!world.is_root()) return world.broadcast(0.0);
+
+  double longest_s = 0;
+  for (const History& history : rehearsals)
+    longest_s = std::max(longest_s, makespan_s(scenario.workload, history));
+  if (longest_s == 0) return world.broadcast(1.0);
+  const double cores = world.size() / std::max(world.allocation().crowding(world.size()), 1.0);
+  double scale = longest_s / shortest_run_s;
+  for (const History& history : rehearsals) {
+    const double least_real_s =
+        static_cast<double>(history.outcome.events) * event_cost_s / cores / busy_share;
+    scale = std::min(scale, makespan_s(scenario.workload, history) / least_real_s);
+    scale = limit_by_lateness(scale, scenario.workload, history, typical_lateness(world));
+  }
+  scale = parse_number(fmt::format("{:.1e}", scale));
+  if (longest_s > scale * longest_run_s) {
+    throw bad_input(
+        "for real delays to distort it by under 5%, a run would take {:.3g} s of real time.\n"
+        "Add `--clock virtual`, or accept that with `--time-scale {}`, or choose a larger scale.",
+        longest_s / scale, scale);
+  }
+  return world.broadcast(scale);
+}
+
+}  // namespace gridcube::balance

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gridcube/balance/task.hpp"
+#include "gridcube/platform/grid.hpp"
+#include "gridcube/workload/workload.hpp"
+
+namespace gridcube::balance {
+
+inline constexpr std::string_view ideal_policy = "ideal";
+
+// For each task, the PE that would finish it soonest when it is submitted; of equals, the lowest.
+// Tasks submitted together are placed in queue order.
+std::vector<PeId> place_ideally(std::span<const TaskSpec> tasks, std::span<const double> speeds,
+                                Order order);
+
+}  // namespace gridcube::balance

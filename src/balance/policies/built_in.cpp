@@ -1,0 +1,19 @@
+#include "balance/policies/built_in.hpp"
+
+#include "balance/ideal.hpp"
+#include "gridcube/balance/reporting_policy.hpp"
+
+namespace gridcube::balance {
+
+Registry<MakePolicy>& policies() {
+  const auto make_none = [](Level /*level*/) { return std::make_unique<ReportingPolicy>(); };
+  static Registry<MakePolicy> registry{
+      {"none", make_none},
+      {"hierarchical", make_hierarchical},
+      // Its tasks are placed before the run, and then never move.
+      {std::string(ideal_policy), make_none},
+  };
+  return registry;
+}
+
+}  // namespace gridcube::balance

@@ -1,0 +1,170 @@
+#include "balance/simulation.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "balance/ideal.hpp"
+#include "balance/ledger.hpp"
+#include "balance/member.hpp"
+
+namespace gridcube::balance {
+namespace {
+
+Cast cast_on_real_ranks(const Scenario& scenario) {
+  const Grid& grid = scenario.grid;
+  Cast cast{.rank_of = scenario.ranks};
+  if (cast.rank_of.empty()) {
+    cast.rank_of.resize(grid.pes());
+    std::iota(cast.rank_of.begin(), cast.rank_of.end(), 0);
+  }
+  for (const Level level : {Level::cluster, Level::network}) {
+    if (grid.groups(level) == grid.groups(above(level))) continue;
+    Grouping& group_of = cast.groupings.emplace_back(grid.pes());
+    for (PeId pe = 0; pe < grid.pes(); ++pe) group_of[cast.rank_of[pe]] = grid.group_of(level, pe);
+  }
+  return cast;
+}
+
+Cast cast_virtually(const Grid& grid) { return {.rank_of = std::vector<int>(grid.pes())}; }
+
+Task make_task(const Scenario& scenario, std::int32_t index) {
+  const TaskSpec& spec = scenario.workload.tasks[index];
+  if (scenario.estimate_error == 1) return {index, spec, spec.instructions};
+  const double slip = 2 * Random(scenario.seed, Stream::estimates, index).uniform() - 1;
+  return {index, spec, spec.instructions * std::pow(scenario.estimate_error, slip)};
+}
+
+// For each rank, its actors' tasks one actor after another, and how many each has.
+struct Deal {
+  std::vector<std::vector<Task>> tasks;
+  std::vector<std::vector<std::size_t>> counts;
+};
+
+Deal deal_tasks(const Scenario& scenario, const Cast& cast, bool ideally, int ranks) {
+  const std::vector<TaskSpec>& specs = scenario.workload.tasks;
+  std::vector<ActorId> owners;
+  if (ideally) owners = place_ideally(specs, scenario.grid.speeds, scenario.order);
+  for (std::size_t i = owners.size(); i < specs.size(); ++i) {
+    owners.push_back(specs[i].home == no_home ? ledger_id(scenario.grid) : specs[i].home);
+  }
+  std::vector<std::size_t> next(cast.rank_of.size());
+  for (const ActorId owner : owners) ++next.at(owner);
+
+  Deal deal{std::vector<std::vector<Task>>(ranks), std::vector<std::vector<std::size_t>>(ranks)};
+  std::vector<std::size_t> totals(ranks);
+  for (std::size_t actor = 0; actor < next.size(); ++actor) {
+    const int rank = cast.rank_of[actor];
+    deal.counts[rank].push_back(next[actor]);
+    totals[rank] += std::exchange(next[actor], totals[rank]);
+  }
+  for (int rank = 0; rank < ranks; ++rank) deal.tasks[rank].resize(totals[rank]);
+  for (std::int32_t i = 0; i < std::ssize(specs); ++i) {
+    deal.tasks[cast.rank_of[owners[i]]][next[owners[i]]++] = make_task(scenario, i);
+  }
+  return deal;
+}
+
+Time first_submit(const Workload& workload) {
+  Time first = never;
+  for (const TaskSpec& task : workload.tasks) first = std::min(first, task.submit);
+  return first;
+}
+
+struct Inbox {
+  PeId pe;
+  std::int64_t messages;
+};
+
+void collect_members(World& world, const std::deque<Member>& members, const Venue& venue,
+                     History& history) {
+  std::vector<Inbox> inboxes;
+  for (const Member& member : members) {
+    inboxes.push_back({member.id(), member.messages_received()});
+    const auto& samples = member.load_log().samples();
+    history.loads.insert(history.loads.end(), samples.begin(), samples.end());
+  }
+  history.loads = world.gather(std::move(history.loads));
+  inboxes = world.gather(std::move(inboxes));
+  history.messages_received.resize(inboxes.size());
+  for (const Inbox& inbox : inboxes) history.messages_received[inbox.pe] = inbox.messages;
+  for (const Traffic& traffic : world.gather<Traffic>({venue.traffic}))
+    history.traffic.add(traffic);
+  const auto events = world.gather<std::int64_t>({history.outcome.events});
+  history.outcome.events = std::accumulate(events.begin(), events.end(), std::int64_t{});
+}
+
+}  // namespace
+
+void Traffic::add(const Traffic& other) {
+  messages += other.messages;
+  reports += other.reports;
+  in_transit += other.in_transit;
+  for (const Level level : group_levels) {
+    migrations[level] += other.migrations[level];
+    task_bytes[level] += other.task_bytes[level];
+    note_bytes[level] += other.note_bytes[level];
+    escalations[level] += other.escalations[level];
+  }
+}
+
+void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy) {
+  const Grid& grid = scenario.grid;
+  if (grid.pes() != world.size()) {
+    throw bad_input(
+        "grid {0} has {1} PEs, but {2} started.\n"
+        "Use `mpirun --oversubscribe -n {1}`, or add `--clock virtual`.",
+        grid.describe(), grid.pes(),
+        world.size() == 1 ? "1 rank was" : fmt::format("{} ranks were", world.size()));
+  }
+  if (policy == ideal_policy)
+    throw bad_input(
+        "`ideal` sees everything and pays nothing, which no real rank can.\nAdd `--clock "
+        "virtual`.");
+  for (const TaskSpec& task : scenario.workload.tasks) {
+    if (task.bytes > limits::message_bytes) {
+      throw bad_input(
+          "a task of {} bytes is past the 1 GiB that real ranks move.\nAdd `--clock virtual`.",
+          task.bytes);
+    }
+  }
+}
+
+History simulate(World& world, const Scenario& scenario, std::string_view policy, Timing timing) {
+  const Grid& grid = scenario.grid;
+  const auto [name, make_policy] = policies().find(policy);
+  const bool ideally = name == ideal_policy;
+  if (timing.clock == Clock::wall) check_wall_clock(world, scenario, name);
+  Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario) : cast_virtually(grid);
+  cast.rank_of.push_back(0);
+  timing.origin = world.broadcast(first_submit(scenario.workload));
+
+  Deal deal = world.is_root() ? deal_tasks(scenario, cast, ideally, world.size()) : Deal{};
+  std::vector<Task> tasks = world.scatter(std::move(deal.tasks));
+  const std::vector<std::size_t> counts = world.scatter(std::move(deal.counts));
+
+  constexpr std::size_t samples_in_all = 1 << 18;
+  Venue venue{scenario, make_policy, std::clamp<std::size_t>(samples_in_all / grid.pes(), 4, 256)};
+  std::deque<Member> members;
+  std::optional<Ledger> ledger;
+  cast.actors.resize(cast.rank_of.size());
+  std::span<Task> rest(tasks);
+  for (ActorId id = 0; id < std::ssize(cast.actors); ++id) {
+    if (cast.rank_of[id] != world.rank()) continue;
+    const std::span<Task> own = rest.first(counts[members.size()]);
+    rest = rest.subspan(own.size());
+    if (!std::ranges::is_sorted(own, {}, &Task::submit))
+      std::ranges::stable_sort(own, {}, &Task::submit);
+    cast.actors[id] = id == ledger_id(grid) ? static_cast<Actor*>(&ledger.emplace(scenario, own))
+                                            : &members.emplace_back(venue, id, own);
+  }
+
+  History history{.outcome = run_actors(world, cast, timing), .ranks_used = cast.ranks_used()};
+  world.together([&] {
+    if (ledger) history.completions = ledger->take_completions();
+  });
+  collect_members(world, members, venue, history);
+  return history;
+}
+
+}  // namespace gridcube::balance

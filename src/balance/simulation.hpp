@@ -1,0 +1,26 @@
+#pragma once
+
+#include "balance/load_log.hpp"
+#include "balance/protocol.hpp"
+
+namespace gridcube::balance {
+
+// What a run leaves on rank 0.
+struct History {
+  // By task.
+  std::vector<Completion> completions;
+  // By PE.
+  std::vector<std::int64_t> messages_received;
+  std::vector<LoadSample> loads;
+  Traffic traffic;
+  Outcome outcome;
+  int ranks_used = 1;
+};
+
+// Throws if the policy cannot run this scenario on these real ranks.
+void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy);
+
+// Collective. Casts the members and the ledger on the ranks, runs them, and collects their records.
+History simulate(World& world, const Scenario& scenario, std::string_view policy, Timing timing);
+
+}  // namespace gridcube::balance

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "gridcube/balance/task.hpp"
+
+namespace gridcube::balance {
+
+// Tasks yet to be submitted, in the order of their submit times.
+class Timetable {
+ public:
+  explicit Timetable(std::span<const Task> tasks) : tasks_(tasks) {}
+
+  Time next() const { return tasks_.empty() ? never : tasks_.front().submit; }
+
+  std::span<const Task> take_due(Time now) {
+    const auto later =
+        std::ranges::find_if(tasks_, [now](const Task& task) { return task.submit > now; });
+    const auto count = static_cast<std::size_t>(later - tasks_.begin());
+    return std::exchange(tasks_, tasks_.subspan(count)).first(count);
+  }
+
+ private:
+  std::span<const Task> tasks_;
+};
+
+}  // namespace gridcube::balance

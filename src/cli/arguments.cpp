@@ -1,0 +1,92 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "gridcube/core/registry.hpp"
+#include "gridcube/core/text.hpp"
+
+namespace gridcube::cli {
+namespace {
+
+void add_parameter(CLI::App& app, const Command& command, const Parameter& parameter,
+                   Settings& settings) {
+  const std::string name(parameter.name);
+  const std::string help(parameter.help);
+  if (parameter.form == Parameter::Form::flag) {
+    app.add_flag_callback(
+        "--" + name, [&] { settings.set(parameter, "true"); }, help);
+    return;
+  }
+  const bool positional =
+      std::ranges::find(command.positionals, &parameter) != command.positionals.end();
+  const auto store = [&settings, &parameter, origin = positional ? name : ""](
+                         const std::string& text) { settings.set(parameter, text, origin); };
+  app.add_option_function<std::string>(positional ? name : "--" + name, store, help)
+      ->type_name("")
+      ->default_str(std::string(parameter.fallback))
+      ->required(positional && parameter.form != Parameter::Form::path);
+}
+
+// Names the nearest command or option.
+void refuse_extras(const CLI::App& app, std::span<const Command> commands, const Command* command) {
+  const std::vector<std::string> extras = app.remaining(true);
+  if (extras.empty()) return;
+  std::vector<std::string_view> names;
+  if (command == nullptr) {
+    for (const Command& known : commands) names.push_back(known.name);
+    throw bad_input("{} is not a command.\n{}", quote(extras[0]), suggest(extras[0], names));
+  }
+  for (const Parameter* parameter : command->parameters) names.push_back(parameter->name);
+  const auto option =
+      std::ranges::find_if(extras, [](const std::string& word) { return word.starts_with("--"); });
+  const auto meant = option == extras.end()
+                         ? std::nullopt
+                         : nearest(option->substr(2, option->find('=') - 2), names);
+  throw bad_input("`{}` does not take {}.\n{}", command->name,
+                  quote(option == extras.end() ? extras[0] : *option),
+                  meant ? fmt::format("Did you mean `--{}`?", *meant)
+                        : fmt::format("See `gridcube {} --help`.", command->name));
+}
+
+}  // namespace
+
+const Command* parse_arguments(std::span<const Command> commands, std::span<char*> arguments,
+                               Invocation& invocation) {
+  CLI::App app("Gridcube: a distributed MPI emulator, on real ranks or on a virtual clock.",
+               "gridcube");
+  app.set_version_flag("--version", "gridcube " GRIDCUBE_VERSION);
+  app.allow_extras()->require_subcommand(0, 1);
+  const Command* chosen = nullptr;
+  std::vector<std::string> plugins;
+  for (const Command& command : commands) {
+    CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.help));
+    sub.callback([&] { chosen = &command; });
+    for (const Parameter* parameter : command.parameters)
+      add_parameter(sub, command, *parameter, invocation.settings);
+    if (!command.operands.empty())
+      sub.add_option("inputs", invocation.operands, std::string(command.operands))->required();
+    sub.add_option("--plugin", plugins, "A shared library of policies, topologies or programs")
+        ->allow_extra_args(false)
+        ->type_name("");
+  }
+
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::Success& request) {
+    if (invocation.world.is_root()) app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw bad_input("{}.\nAdd --help to see the usage.", error.what());
+  }
+  refuse_extras(app, commands, chosen);
+  if (chosen == nullptr) throw bad_input("name a command.\n\n{}", trim(app.help()));
+
+  invocation.command = chosen->name;
+  invocation.command_line = "gridcube";
+  for (const char* argument : arguments.subspan(1))
+    invocation.command_line += " " + shell_quote(argument);
+  for (const std::string& plugin : plugins) load_plugin(plugin);
+  return chosen;
+}
+
+}  // namespace gridcube::cli

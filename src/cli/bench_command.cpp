@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "cli/recording.hpp"
+#include "cli/text_table.hpp"
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/cube/bench.hpp"
+
+namespace gridcube::cli {
+namespace {
+
+bool shares_cores(const Record& run) {
+  return run.text("clock") == "wall" && std::get<bool>(run["oversubscribed"]);
+}
+
+Texts bench_caption(std::span<const Record> runs) {
+  Texts lines;
+  if (runs[0].text("clock") == "wall") {
+    lines.push_back(
+        fmt::format("Wall clock: real work, measured on {}. Medians of {} runs after a warm-up.",
+                    describe_ranks(runs), span_of(runs, "repeat")));
+  } else {
+    lines.push_back(fmt::format(
+        "Virtual clock: all times are emulated. Work is charged at {} operations/s.",
+        span_of(runs, "speed_per_s", [](double speed) { return fmt::format("{:.3g}", speed); })));
+  }
+  lines.push_back(span_of(runs, "latency_s").empty()
+                      ? "Links are real."
+                      : fmt::format("Modelled links: {}, with delay multiplier {}.",
+                                    describe_link(runs, ""), span_of(runs, "delay")));
+  if (std::ranges::any_of(runs, shares_cores)) {
+    lines.emplace_back(
+        "Oversubscribed rows have more nodes than cores, so no speedup is claimed.\n"
+        "Add `--clock virtual` to emulate it.");
+  }
+  return lines;
+}
+
+void print_bench(std::span<const Record> runs) {
+  std::vector<Record> shown(runs.begin(), runs.end());
+  for (Record& run : shown) {
+    if (shares_cores(run)) run.set("note", "oversubscribed");
+    if (run.text("clock") != "wall") run.set("time_min_s", Value{}).set("time_max_s", Value{});
+  }
+  print_tables(
+      shown, cube::parameters(),
+      {{"program", "program"},
+       {"topology", "topology"},
+       {"size", "size"},
+       {"nodes", "nodes"},
+       {"time", "time_s", format_seconds},
+       {"least", "time_min_s", format_seconds},
+       {"most", "time_max_s", format_seconds},
+       {"speedup", "speedup", decimals(2)},
+       {"efficiency", "efficiency", decimals(1, "%", 100)},
+       {"Karp-Flatt", "karp_flatt", [](double share) { return fmt::format("{:.3g}", share); }},
+       {"messages", "messages", decimals(0)},
+       {"busiest link", "max_link_messages", decimals(0)},
+       {"note", "note"}},
+      bench_caption);
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {"bench",
+          "Time a node program at several node counts",
+          with_output(cube::parameters()),
+          {&cube::parameter::program},
+          "",
+          [](const Invocation& invocation) { record_runs(invocation, cube::bench, print_bench); }};
+}
+
+}  // namespace gridcube::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gridcube/core/settings.hpp"
+#include "gridcube/results/run.hpp"
+#include "gridcube/runtime/world.hpp"
+
+namespace gridcube::cli {
+
+// What the user typed.
+struct Invocation {
+  World& world;
+  std::string command;
+  std::string command_line;
+  Settings settings;
+  std::vector<std::string> operands;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view help;
+  // Options, and those of them that are given by position instead.
+  std::vector<const Parameter*> parameters;
+  std::vector<const Parameter*> positionals;
+  // Describes a list of one or more further operands, if the command takes one.
+  std::string_view operands;
+  // Runs on every rank.
+  std::function<void(const Invocation&)> run;
+};
+
+inline constexpr Parameter json_parameter{
+    "json", "", "", "Print one JSON object a line instead of a table", Parameter::Form::flag};
+inline constexpr Parameter out_parameter{
+    "out", "", "", "The result file; the default is a new, dated name", Parameter::Form::path};
+inline constexpr Parameter force_parameter{"force", "", "", "Replace the file if it exists",
+                                           Parameter::Form::flag};
+
+// `own`, and the options of a command that writes a file.
+std::vector<const Parameter*> with_output(Parameters own);
+
+Command balance_command();
+Command bench_command();
+Command route_command();
+Command export_command();
+
+}  // namespace gridcube::cli

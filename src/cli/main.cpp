@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "cli/arguments.hpp"
+#include "gridcube/results/pending_file.hpp"
+
+namespace gridcube::cli {
+namespace {
+
+volatile std::sig_atomic_t speaks_for_all = 0;
+
+void on_interrupt(int signal) {
+  const std::string_view text = PendingFile::discard_draft()
+                                    ? "\ngridcube: interrupted; no result file was written.\n"
+                                    : "\ngridcube: interrupted.\n";
+  if (speaks_for_all != 0) std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+int report(const Error& error) {
+  if (speaks_for_all != 0) fmt::print(stderr, "gridcube: {}\n", error.what());
+  // The launcher answers the other ranks' exit with a signal.
+  speaks_for_all = 0;
+  return static_cast<int>(error.fault());
+}
+
+int run(World& world, std::span<char*> arguments) try {
+  world.together([&] {
+    const std::array commands{balance_command(), bench_command(), route_command(),
+                              export_command()};
+    Invocation invocation{world};
+    if (const Command* command = parse_arguments(commands, arguments, invocation))
+      command->run(invocation);
+  });
+  return 0;
+} catch (...) {
+  // Before the world ends: once any rank has exited, the launcher kills the rest.
+  return report(current_error());
+}
+
+}  // namespace
+}  // namespace gridcube::cli
+
+int main(int argc, char** argv) try {
+  using namespace gridcube;
+  cli::speaks_for_all = launcher_rank() == 0 ? 1 : 0;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // One that is ignored, as under nohup, stays so.
+    if (std::signal(signal, cli::on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  World world;
+  return cli::run(world, std::span(argv, argc));
+} catch (...) {
+  return gridcube::cli::report(gridcube::current_error());
+}

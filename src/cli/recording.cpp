@@ -1,0 +1,58 @@
+#include "cli/recording.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "gridcube/results/result_file.hpp"
+
+namespace gridcube::cli {
+
+std::vector<const Parameter*> with_output(Parameters own) {
+  std::vector<const Parameter*> all(own.begin(), own.end());
+  all.insert(all.end(), {&out_parameter, &force_parameter, &json_parameter});
+  return all;
+}
+
+std::filesystem::path output_path(const Invocation& invocation, std::string_view extension) {
+  if (invocation.settings.has(out_parameter)) return invocation.settings.text(out_parameter);
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  // The process id keeps apart jobs that start in the same second.
+  return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}{}", invocation.command, local, getpid(), extension);
+}
+
+void record_runs(const Invocation& invocation, const Subject& subject, const Printer& print) {
+  const std::filesystem::path path = output_path(invocation, ".h5");
+  std::optional<ResultWriter> writer;
+  if (invocation.world.is_root()) writer.emplace(path, invocation.settings.has(force_parameter));
+
+  const bool json = invocation.settings.has(json_parameter);
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  std::vector<Record> records;
+  subject(invocation.world, invocation.settings, [&](Run run) {
+    run.provenance.set("command", invocation.command).set("command_line", invocation.command_line);
+    writer->add(run);
+    Record& record = records.emplace_back(std::move(run.summary));
+    for (const Record::Field& field : run.provenance.fields()) {
+      if (!json) record.set(field.key, field.value);
+    }
+    if (terminal) fmt::print(stderr, "runs done: {}\r", records.size());
+  });
+  // A rank that has failed must be heard before the file appears.
+  invocation.world.together([] {});
+  if (!writer) return;
+  writer->publish();
+
+  if (terminal) fmt::print(stderr, "\033[K");
+  if (json) {
+    for (const Record& record : records) fmt::print("{}\n", to_json(record));
+  } else {
+    print(records);
+    fmt::print("Results: {}\n", path.string());
+  }
+}
+
+}  // namespace gridcube::cli

@@ -1,0 +1,183 @@
+#include "gridcube/core/quantity.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <span>
+
+#include "gridcube/core/text.hpp"
+
+namespace gridcube {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  double factor;
+};
+
+constexpr auto time_units = std::to_array<Unit>({{"", 1},
+                                                 {"ns", 1e-9},
+                                                 {"us", 1e-6},
+                                                 {"µs", 1e-6},
+                                                 {"ms", 1e-3},
+                                                 {"s", 1},
+                                                 {"sec", 1},
+                                                 {"seconds", 1},
+                                                 {"m", 60},
+                                                 {"min", 60},
+                                                 {"minutes", 60},
+                                                 {"h", 3600},
+                                                 {"hour", 3600},
+                                                 {"hours", 3600},
+                                                 {"d", 86400},
+                                                 {"day", 86400},
+                                                 {"days", 86400},
+                                                 {"w", 604800}});
+
+constexpr auto prefixes = std::to_array<Unit>({{"", 1},
+                                               {"k", 1e3},
+                                               {"m", 1e6},
+                                               {"g", 1e9},
+                                               {"t", 1e12},
+                                               {"ki", 0x1p10},
+                                               {"mi", 0x1p20},
+                                               {"gi", 0x1p30},
+                                               {"ti", 0x1p40}});
+
+// Letter case matters here: it tells bits from bytes.
+constexpr auto byte_units = std::to_array<Unit>({{"B", 1}, {"bytes", 1}, {"", 1}});
+constexpr auto bandwidth_units = std::to_array<Unit>(
+    {{"B/s", 1}, {"Bps", 1}, {"bit/s", 0.125}, {"b/s", 0.125}, {"bps", 0.125}, {"", 1}});
+constexpr auto speed_units = std::to_array<Unit>({{"flops", 1}, {"f", 1}, {"", 1}});
+
+struct Reading {
+  double number;
+  std::string_view unit;
+};
+
+std::optional<Reading> read_number(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || !std::isfinite(number)) return std::nullopt;
+  return Reading{number, trim(text.substr(end - text.data()))};
+}
+
+std::optional<double> factor_of(std::string_view name, std::span<const Unit> units) {
+  if (name.empty()) return 1;
+  const std::string lower = lower_case(name);
+  for (const Unit& unit : units) {
+    if (unit.name == lower) return unit.factor;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> read_prefixed(std::string_view text, std::span<const Unit> units) {
+  const auto reading = read_number(text);
+  if (!reading || reading->number < 0) return std::nullopt;
+  for (const Unit& unit : units) {
+    if (!reading->unit.ends_with(unit.name)) continue;
+    const auto prefix = reading->unit.substr(0, reading->unit.size() - unit.name.size());
+    if (const auto factor = factor_of(prefix, prefixes)) {
+      return reading->number * *factor * unit.factor;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string format_in(double value, std::span<const Unit> rising_units) {
+  Unit best = rising_units.front();
+  for (const Unit& unit : rising_units) {
+    if (std::abs(value) >= unit.factor || (value == 0 && unit.factor == 1)) best = unit;
+  }
+  const double scaled = value / best.factor;
+  if (std::abs(scaled) >= 1e3) return fmt::format("{:.0f} {}", scaled, best.name);
+  return fmt::format("{:.4g} {}", scaled, best.name);
+}
+
+}  // namespace
+
+double parse_number(std::string_view text) {
+  const auto reading = read_number(text);
+  if (!reading || !reading->unit.empty()) {
+    throw bad_input("{} is not a number.\nWrite it like 12, 0.5 or 1e6.", quote(text));
+  }
+  return reading->number;
+}
+
+double parse_non_negative(std::string_view text) {
+  const double number = parse_number(text);
+  if (number < 0) throw bad_input("{} is negative.\nUse 0 or more.", quote(text));
+  return number;
+}
+
+double parse_positive(std::string_view text) {
+  const double number = parse_number(text);
+  if (number <= 0) throw bad_input("{} is not positive.\nUse a number above 0.", quote(text));
+  return number;
+}
+
+std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t most) {
+  text = trim(text);
+  std::int64_t whole = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
+  bool valid = error == std::errc{} && end == text.data() + text.size();
+  if (const auto reading = valid ? std::nullopt : read_number(text)) {
+    double number = reading->number;
+    const bool power = reading->unit.starts_with('^');
+    if (power) number = std::pow(number, parse_number(reading->unit.substr(1)));
+    valid = (power || reading->unit.empty()) && std::abs(number) <= 0x1p53 &&
+            number == std::floor(number);
+    if (valid) whole = static_cast<std::int64_t>(number);
+  }
+  if (!valid || whole < least || whole > most) {
+    throw bad_input("{} is not a whole number from {} to {}.", quote(text), least, most);
+  }
+  return whole;
+}
+
+Duration parse_duration(std::string_view text) {
+  const auto reading = read_number(text);
+  const auto factor = reading ? factor_of(reading->unit, time_units) : std::nullopt;
+  if (!factor || reading->number < 0) {
+    throw bad_input("{} is not a time.\nWrite seconds, or add a unit: 50us, 20ms, 90min, 2h, 1d.",
+                    quote(text));
+  }
+  return from_seconds(reading->number * *factor);
+}
+
+double parse_bytes(std::string_view text) {
+  const auto bytes = read_prefixed(text, byte_units);
+  if (!bytes) throw bad_input("{} is not a size.\nWrite it like 1000, 1KiB or 2MB.", quote(text));
+  return *bytes;
+}
+
+double parse_bandwidth(std::string_view text) {
+  if (lower_case(trim(text)) == "inf") return INFINITY;
+  const auto rate = read_prefixed(text, bandwidth_units);
+  if (!rate || *rate == 0) {
+    throw bad_input("{} is not a bandwidth.\nWrite it like 1e9, 1GB/s or 10Gbit/s.", quote(text));
+  }
+  return *rate;
+}
+
+double parse_speed(std::string_view text) {
+  const auto speed = read_prefixed(text, speed_units);
+  if (!speed || *speed == 0 || !std::isfinite(*speed)) {
+    throw bad_input("{} is not a speed above 0.\nWrite it like 1.5, 1e9 or 2G.", quote(text));
+  }
+  return *speed;
+}
+
+std::string format_seconds(double seconds) {
+  return format_in(seconds,
+                   std::to_array<Unit>({{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}}));
+}
+
+std::string format_bytes(double bytes) {
+  return format_in(bytes, std::to_array<Unit>({{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}}));
+}
+
+}  // namespace gridcube

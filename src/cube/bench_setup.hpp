@@ -1,0 +1,31 @@
+#pragma once
+
+#include "gridcube/cube/bench.hpp"
+#include "gridcube/cube/benchmark.hpp"
+#include "gridcube/cube/machine.hpp"
+
+namespace gridcube::cube {
+
+// One point of a sweep, read and checked.
+struct BenchSetup {
+  BenchSetup(const World& world, const Settings& point);
+
+  bool has_baseline() const { return program.thing.default_size > 0; }
+  Problem problem_for(NodeId nodes) const;
+  Machine machine_for(const Problem& problem) const;
+
+  Registry<Benchmark>::Entry program;
+  Registry<MakeTopology>::Entry topology;
+  Clock clock;
+  std::vector<NodeId> node_counts;
+  int repeats = 1;
+  double delay = 1;
+  // Before the delay multiplier.
+  Link link;
+
+ private:
+  Problem problem_;
+  Machine machine_;
+};
+
+}  // namespace gridcube::cube

@@ -1,0 +1,13 @@
+#include "cube/programs/built_in.hpp"
+
+namespace gridcube::cube {
+
+Registry<Benchmark>& programs() {
+  static Registry<Benchmark> registry{
+      {"pi", pi_benchmark()},
+      {"sort", sort_benchmark()},
+  };
+  return registry;
+}
+
+}  // namespace gridcube::cube

@@ -1,0 +1,79 @@
+#include "gridcube/results/run.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace gridcube {
+namespace {
+
+template <class Named>
+const Named& find_named(const std::vector<Named>& all, std::string_view name) {
+  const auto found = std::ranges::find(all, name, &Named::name);
+  if (found == all.end()) throw run_failed("the result has no `{}`", name);
+  return *found;
+}
+
+struct AsText {
+  std::string operator()(std::monostate /*absent*/) const { return {}; }
+  std::string operator()(const Integers& list) const {
+    return fmt::format("{}", fmt::join(list, " "));
+  }
+  std::string operator()(const auto& value) const { return fmt::format("{}", value); }
+};
+
+}  // namespace
+
+Record& Record::set(std::string_view key, Value value) {
+  const auto found = std::ranges::find(fields_, key, &Field::key);
+  if (found == fields_.end()) {
+    fields_.push_back({std::string(key), std::move(value)});
+  } else {
+    found->value = std::move(value);
+  }
+  return *this;
+}
+
+const Value& Record::operator[](std::string_view key) const {
+  static const Value absent;
+  const auto found = std::ranges::find(fields_, key, &Field::key);
+  return found == fields_.end() ? absent : found->value;
+}
+
+double Record::number(std::string_view key) const {
+  const Value& value = (*this)[key];
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  throw run_failed("the result has no number `{}`", key);
+}
+
+std::string Record::text(std::string_view key) const { return std::visit(AsText{}, (*this)[key]); }
+
+std::size_t Column::size() const {
+  return std::visit([](const auto& cells) { return cells.size(); }, values);
+}
+
+const Integers& Table::integers(std::string_view column) const {
+  return std::get<Integers>(find_named(columns, column).values);
+}
+
+const Numbers& Table::numbers(std::string_view column) const {
+  return std::get<Numbers>(find_named(columns, column).values);
+}
+
+const Table& Run::table(std::string_view name) const { return find_named(tables, name); }
+
+std::string option_key(const Parameter& parameter) {
+  std::string key = fmt::format("option_{}", parameter.name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+void record_options(Record& record, const Settings& settings, Parameters parameters) {
+  for (const Parameter* parameter : parameters) {
+    std::string text = settings.text(*parameter);
+    if (!text.empty()) record.set(option_key(*parameter), std::move(text));
+  }
+}
+
+}  // namespace gridcube

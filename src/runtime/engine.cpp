@@ -1,0 +1,68 @@
+#include <fmt/chrono.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+
+#include "gridcube/core/text.hpp"
+#include "runtime/engines.hpp"
+#include "runtime/session.hpp"
+
+namespace gridcube {
+namespace {
+
+Table rank_table(const Allocation& allocation, int ranks_used) {
+  Integers ranks;
+  Texts hosts;
+  Texts cores;
+  for (int rank = 0; rank < ranks_used; ++rank) {
+    ranks.push_back(rank);
+    hosts.push_back(allocation.site(rank).host);
+    cores.push_back(fmt::format("{}", fmt::join(allocation.site(rank).cores, " ")));
+  }
+  return {"ranks", {{"rank", "", ranks}, {"host", "", hosts}, {"cores", "", cores}}};
+}
+
+}  // namespace
+
+int Cast::ranks_used() const { return *std::ranges::max_element(rank_of) + 1; }
+
+Outcome run_actors(World& world, const Cast& cast, const Timing& timing) {
+  world.session().meet();
+  return (timing.clock == Clock::wall ? run_on_wall_clock : run_on_virtual_clock)(world, cast,
+                                                                                  timing);
+}
+
+Lateness typical_lateness(World& world) {
+  constexpr std::chrono::microseconds waking{60};
+  return {waking, waking + world.session().transport->typical_delay()};
+}
+
+Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall) {
+  const Allocation& allocation = world.allocation();
+  int hosts = 0;
+  for (int rank = 0; rank < ranks_used; ++rank)
+    hosts = std::max(hosts, allocation.host_of(rank) + 1);
+
+  Run run;
+  run.summary.set("clock", name_of(clock, clock_names))
+      .set("ranks", ranks_used)
+      .set("hosts", hosts)
+      .set("oversubscribed", allocation.crowding(ranks_used) > 1)
+      .set("seed", static_cast<std::int64_t>(seed))
+      .set("wall_s", to_seconds(wall));
+  const char* job = std::getenv("SLURM_JOB_ID");
+  run.provenance.set("version", GRIDCUBE_VERSION)
+      .set("compiler", __VERSION__)
+      .set("mpi_library", world.mpi_library())
+      .set("ranks_started", world.size())
+      .set("host_names",
+           fmt::format("{}", fmt::join(std::span(allocation.hosts()).first(hosts), " ")))
+      .set("slurm_job", job == nullptr ? "" : job)
+      .set("date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))));
+  run.tables.push_back(rank_table(allocation, ranks_used));
+  return run;
+}
+
+}  // namespace gridcube

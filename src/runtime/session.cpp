@@ -1,0 +1,156 @@
+#include "runtime/session.hpp"
+
+#include <sys/prctl.h>
+
+#include <boost/mpi/collectives.hpp>
+#include <boost/serialization/string.hpp>
+#include <boost/serialization/vector.hpp>
+#include <cstdlib>
+#include <thread>
+
+namespace gridcube {
+namespace {
+
+using namespace std::chrono_literals;
+
+int number_in(const char* variable, int otherwise) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? otherwise : static_cast<int>(std::strtol(text, nullptr, 10));
+}
+
+bool has_launcher() {
+  return boost::mpi::environment::initialized() || std::getenv("PMIX_RANK") != nullptr ||
+         std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_RANK") != nullptr;
+}
+
+// Skips the search for a fabric, which on a cluster would bypass it. The user's own values stay.
+void tune_for_one_host() {
+  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE", 0) != number_in("OMPI_COMM_WORLD_SIZE", -1)) return;
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("HWLOC_COMPONENTS", "-linuxio,-pci", 0);
+}
+
+// MPI_Init and MPI_Finalize poll with short sleeps. Stretching those lets 250 ranks start on two
+// cores in a third of the time; with a core for each rank it would only delay them.
+void relax_timers_if_crowded() {
+  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE", 0) > 4L * std::thread::hardware_concurrency()) {
+    prctl(PR_SET_TIMERSLACK, Duration{20ms}.count());
+  }
+}
+
+void refuse_separate_tasks(int ranks) {
+  // mpirun starts its daemons as a step, whose task count its ranks inherit.
+  const int tasks = std::getenv("OMPI_COMM_WORLD_SIZE") ? 1 : number_in("SLURM_STEP_NUM_TASKS", 1);
+  if (ranks == 1 && tasks > 1) {
+    throw bad_input(
+        "Slurm started {} tasks, but MPI sees only one rank in each.\n"
+        "Launch with `srun --mpi=pmix`, or with `mpirun`.",
+        tasks);
+  }
+}
+
+// Both a rank's arrival and rank 0's answer. An error's text follows as the items.
+struct Verdict {
+  static constexpr int kind = 0;
+  std::optional<Fault> fault;
+};
+
+Message verdict_of(const std::optional<Error>& error) {
+  if (!error) return Message::of(Verdict{});
+  return Message::of(Verdict{error->fault()},
+                     std::span<const char>(std::string_view(error->what())));
+}
+
+std::vector<Message> await_messages(Transport& transport, std::size_t count) {
+  std::vector<Message> messages;
+  for (const Duration since = real_now(); messages.size() < count;) {
+    const std::uint32_t rings = transport.doorbell().rings();
+    transport.flush();
+    if (!transport.receive(messages)) transport.sleep(rings, 1s, real_now() - since);
+  }
+  return messages;
+}
+
+}  // namespace
+
+int launcher_rank() {
+  return number_in("PMIX_RANK", number_in("PMI_RANK", number_in("SLURM_PROCID", 0)));
+}
+
+World::Session::Session() {
+  std::vector<Site> sites{Site::here()};
+  if (has_launcher()) {
+    tune_for_one_host();
+    relax_timers_if_crowded();
+    environment.emplace(boost::mpi::threading::funneled, false);
+    ranks.emplace(boost::mpi::communicator{}, boost::mpi::comm_duplicate);
+    rank = ranks->rank();
+    boost::mpi::gather(*ranks, Site(sites.front()), sites, 0);
+    boost::mpi::broadcast(*ranks, sites, 0);
+  }
+  allocation.emplace(std::move(sites));
+  refuse_separate_tasks(allocation->ranks());
+  if (allocation->ranks() > 1) {
+    transport.emplace(*ranks, allocation->crowding(allocation->ranks()));
+  } else {
+    transport.emplace();
+  }
+  prctl(PR_SET_TIMERSLACK, 1);
+}
+
+World::Session::~Session() { relax_timers_if_crowded(); }
+
+void World::Session::meet(const std::optional<Error>& error) {
+  Message verdict = verdict_of(error);
+  if (rank != 0) {
+    verdict.envelope().order = static_cast<std::uint64_t>(rank) << Message::sequence_bits;
+    transport->post(0, std::move(verdict));
+    verdict = std::move(await_messages(*transport, 1).front());
+  } else {
+    // The lowest rank's error wins, so that a failing run always says the same.
+    for (Message& arrival : await_messages(*transport, allocation->ranks() - 1)) {
+      const bool lower = !verdict.head<Verdict>().fault || arrival.from() < verdict.from();
+      if (arrival.head<Verdict>().fault && lower) verdict = std::move(arrival);
+    }
+    for (int other = 1; other < allocation->ranks(); ++other) {
+      transport->post(other, Message::of(verdict.head<Verdict>(), verdict.items<Verdict, char>()));
+    }
+    transport->flush();
+  }
+  if (const auto fault = verdict.head<Verdict>().fault) {
+    const auto text = verdict.items<Verdict, char>();
+    throw AgreedError(*fault, {text.begin(), text.end()});
+  }
+}
+
+Duration World::Session::clock_offset() {
+  std::vector<Duration::rep> offsets(allocation->hosts().size());
+  if (offsets.size() == 1) return {};
+  constexpr int round_trips = 8;
+  for (int other = 1, host = 1; other < allocation->ranks(); ++other) {
+    if (allocation->host_of(other) != host) continue;
+    Duration quickest = Duration::max();
+    for (int trip = 0; trip < round_trips && (rank == 0 || rank == other); ++trip) {
+      if (rank == other) {
+        ranks->recv(0, 0);
+        ranks->send(0, 0, real_now().count());
+        continue;
+      }
+      const Duration asked = real_now();
+      Duration::rep theirs = 0;
+      ranks->send(other, 0);
+      ranks->recv(other, 0, theirs);
+      const Duration taken = real_now() - asked;
+      if (taken >= quickest) continue;
+      quickest = taken;
+      // An offset within the doubt of the measurement is as likely none.
+      const Duration offset = Duration{theirs} - asked - taken / 2;
+      offsets[host] = std::chrono::abs(offset) > taken / 2 ? offset.count() : 0;
+    }
+    ++host;
+  }
+  boost::mpi::broadcast(*ranks, offsets.data(), static_cast<int>(offsets.size()), 0);
+  return Duration{offsets[allocation->host_of(rank)]};
+}
+
+}  // namespace gridcube

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <boost/mpi/environment.hpp>
+#include <optional>
+
+#include "gridcube/runtime/world.hpp"
+#include "runtime/transport.hpp"
+
+namespace gridcube {
+
+// What the engines need of the world.
+struct World::Session {
+  Session();
+  ~Session();
+
+  // Collective. Sleeps until all ranks are here, then throws on all of them if any brought an
+  // error.
+  void meet(const std::optional<Error>& error = std::nullopt);
+
+  // Collective. This host's clock minus rank 0's.
+  Duration clock_offset();
+
+  // The first two are empty without a launcher.
+  std::optional<boost::mpi::environment> environment;
+  std::optional<boost::mpi::communicator> ranks;
+  int rank = 0;
+  std::optional<Allocation> allocation;
+  std::optional<Transport> transport;
+};
+
+// An error that every rank already knows.
+struct AgreedError : Error {
+  using Error::Error;
+};
+
+}  // namespace gridcube

@@ -1,0 +1,82 @@
+#include "runtime/engines.hpp"
+#include "runtime/event_queue.hpp"
+
+namespace gridcube {
+namespace {
+
+class VirtualEngine final : public Context {
+ public:
+  VirtualEngine(const Cast& cast, Time origin)
+      : cast_(cast), stamper_(cast.actors.size()), now_(origin) {}
+  VirtualEngine(const VirtualEngine&) = delete;
+  VirtualEngine& operator=(const VirtualEngine&) = delete;
+  ~VirtualEngine() {
+    for (; handled_ < wave_.size(); ++handled_) wave_[handled_].discard();
+  }
+
+  Time now() const override { return now_; }
+
+  void send(ActorId to, Message message, Duration delay) override {
+    stamper_.stamp(message, self_, to, now_ + delay);
+    queue_.push(Event::of(std::move(message)));
+  }
+
+  void set_timer(Time at, Token token) override {
+    queue_.push(
+        Event::timer(Stamper::in_range(std::max(at, now_)), stamper_.next(self_), self_, token));
+  }
+
+  void start_work(Work work, Token token) override {
+    if (work.job) work.job({});
+    set_timer(now_ + work.cost, token);
+  }
+
+  void cancel_work() override {}
+  void stop(Duration notice) override { end_ = std::min(end_, now_ + notice); }
+
+  void start() {
+    for (self_ = 0; self_ < std::ssize(cast_.actors); ++self_) {
+      if (Actor* actor = cast_.actors[self_]) actor->on_start(*this);
+    }
+  }
+
+  void run_before(Time limit) {
+    for (Time next{}; (next = queue_.next_time()) < std::min(limit, end_);) {
+      now_ = next;
+      queue_.pop_wave(wave_);
+      events_ += std::ssize(wave_);
+      for (handled_ = 0; handled_ < wave_.size();) {
+        const Event& event = wave_[handled_++];
+        self_ = event.to;
+        event.deliver(*cast_.actors[self_], *this);
+      }
+    }
+  }
+
+  std::int64_t events() const { return events_; }
+
+ private:
+  const Cast& cast_;
+  Stamper stamper_;
+  EventQueue queue_;
+  std::vector<Event> wave_;
+  std::size_t handled_ = 0;
+  Time now_;
+  Time end_ = never;
+  ActorId self_ = 0;
+  std::int64_t events_ = 0;
+};
+
+}  // namespace
+
+Outcome run_on_virtual_clock(World& world, const Cast& cast, const Timing& timing) {
+  const Duration started = real_now();
+  VirtualEngine engine(cast, timing.origin);
+  world.together([&] {
+    engine.start();
+    engine.run_before(never);
+  });
+  return {real_now() - started, engine.events()};
+}
+
+}  // namespace gridcube

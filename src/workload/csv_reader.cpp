@@ -1,0 +1,147 @@
+#include "workload/csv_reader.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <boost/spirit/home/x3.hpp>
+
+#include "gridcube/core/limits.hpp"
+#include "gridcube/core/text.hpp"
+
+namespace gridcube {
+namespace {
+
+// False if a quoted cell is still open at the end of the text.
+bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells) {
+  namespace x3 = boost::spirit::x3;
+  const auto padding = x3::omit[*x3::lit(' ')];
+  const auto quoted = '"' >> *(("\"\"" >> x3::attr('"')) | ~x3::char_('"')) >> '"' >> padding;
+  const auto bare = !x3::lit('"') >> *~x3::char_(separator);
+  const auto cell = x3::rule<struct Cell, std::string>{} = padding >> (bare | quoted);
+  cells.clear();
+  return x3::parse(row.begin(), row.end(), (cell % separator) >> x3::eoi, cells);
+}
+
+// `Submit_s` and `submit (s)` are `submit`. Any other unit is kept, and so refused as unknown.
+std::string column_name(std::string_view cell) {
+  std::string name = lower_case(trim(cell));
+  for (const std::string_view seconds : {"_s", " (s)", " [s]"}) {
+    if (name.ends_with(seconds)) name.resize(name.size() - seconds.size());
+  }
+  return name;
+}
+
+// `1,234` is a decimal in much of the world and a thousand in the rest.
+bool could_group_thousands(std::string_view number, std::size_t comma) {
+  const std::size_t digits_end =
+      std::min(number.find_first_not_of("0123456789", comma + 1), number.size());
+  return digits_end - comma == 4 && comma >= 1 && comma <= 3 && number[0] != '0';
+}
+
+}  // namespace
+
+CsvReader::CsvReader(const std::filesystem::path& file, std::span<const std::string_view> columns,
+                     std::size_t required)
+    : lines_(file), columns_(columns), positions_(columns.size()) {
+  constexpr int longest_title = 100;
+  for (int skipped = 0; skipped < longest_title; ++skipped) {
+    const auto line = lines_.next();
+    if (!line) break;
+    if (read_header(*line, required)) return;
+  }
+  throw bad_input("{} has no header line with the column `{}`.\nStart it with a line like: {}",
+                  lines_.name(), columns[required], fmt::join(columns, ","));
+}
+
+bool CsvReader::read_header(std::string_view line, std::size_t required) {
+  const auto names_required = [&](char separator) {
+    return split_cells(line, separator, cells_) &&
+           std::ranges::find(cells_, columns_[required], column_name) != cells_.end();
+  };
+  constexpr std::string_view separators = ",;\t|";
+  const auto* separator = std::ranges::find_if(separators, names_required);
+  if (separator == separators.end()) return false;
+  separator_ = *separator;
+  width_ = cells_.size();
+
+  for (std::size_t position = 0; position < width_; ++position) {
+    const std::string name = column_name(cells_[position]);
+    const auto known = std::ranges::find(columns_, name);
+    if (known == columns_.end()) {
+      // Other columns are the user's own, but a misspelt one would silently lose its values.
+      const auto meant = nearest(name.substr(0, name.find_first_of(" _([")), columns_);
+      if (meant && meant->front() == name[0]) {
+        throw bad_input("{}: the column {} is unknown.\nName it `{}`, or something unlike that.",
+                        lines_.place(), quote(cells_[position]), *meant);
+      }
+    } else if (std::exchange(positions_[known - columns_.begin()], position)) {
+      throw bad_input("{}: the column `{}` is there twice.\nRemove one.", lines_.place(), name);
+    }
+  }
+  return true;
+}
+
+bool CsvReader::next() {
+  const auto filled = [](const std::string& cell) { return !trim(cell).empty(); };
+  while (const auto line = lines_.next()) {
+    if (trim(*line).starts_with('#')) continue;
+    if (!split_cells(*line, separator_, cells_)) {
+      const std::string opened = lines_.place();
+      std::string row(*line);
+      for (bool closed = false; !closed;) {
+        const auto more = lines_.next();
+        if (!more || row.size() > limits::line_bytes / 64) {
+          throw bad_input("{}: a quoted cell is not closed.\nWrite a quote inside one as \"\".",
+                          opened);
+        }
+        closed = split_cells(row.append("\n").append(*more), separator_, cells_);
+      }
+    }
+    if (std::ranges::none_of(cells_, filled)) continue;
+    while (cells_.size() > width_ && !filled(cells_.back())) cells_.pop_back();
+    const auto lacks = [&](auto position) { return position && *position >= cells_.size(); };
+    if (cells_.size() > width_ || std::ranges::any_of(positions_, lacks)) {
+      throw bad_input(
+          "{}: the row has {} cells, but the header has {}.\nGive each column one cell.",
+          lines_.place(), cells_.size(), width_);
+    }
+    return true;
+  }
+  check_decimal_marks();
+  return false;
+}
+
+std::string_view CsvReader::text(std::size_t column) const {
+  return has(column) ? trim(cells_[*positions_[column]]) : std::string_view{};
+}
+
+std::string_view CsvReader::with_decimal_point(std::size_t column) {
+  std::string& cell = cells_[*positions_[column]];
+  const std::string_view number = trim(cell);
+  const auto note = [&](std::optional<std::string>& first) {
+    if (!first) first = fmt::format("{}: {}", lines_.place(), quote(number));
+  };
+  const std::size_t comma = number.find(',');
+  if (number.find('.') != std::string_view::npos) {
+    note(decimal_point_);
+  } else if (comma != std::string_view::npos && comma == number.rfind(',')) {
+    note(could_group_thousands(number, comma) ? doubtful_comma_ : decimal_comma_);
+    std::ranges::replace(cell, ',', '.');
+  }
+  return number;
+}
+
+void CsvReader::check_decimal_marks() const {
+  if (decimal_comma_ && decimal_point_) {
+    throw bad_input("{} has a decimal comma, but {} has a point.\nUse one mark throughout.",
+                    *decimal_comma_, *decimal_point_);
+  }
+  if (doubtful_comma_ && !decimal_comma_) {
+    throw bad_input(
+        "{} could have a decimal comma or a thousands mark.\n"
+        "Write decimals with a point, and thousands with no mark.",
+        *doubtful_comma_);
+  }
+}
+
+}  // namespace gridcube

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/line_reader.hpp"
+#include "gridcube/core/error.hpp"
+
+namespace gridcube {
+
+// A table as people save it: any of four separators, a header in any case and order, a title above
+// it, empty rows, and decimal commas. Columns are addressed by their position in `columns`.
+class CsvReader {
+ public:
+  // The header is the first line that names `columns[required]`.
+  CsvReader(const std::filesystem::path& file, std::span<const std::string_view> columns,
+            std::size_t required);
+
+  // Moves to the next row that holds anything.
+  bool next();
+
+  bool has(std::size_t column) const { return positions_[column].has_value(); }
+  // Empty if the cell is empty or the column is absent.
+  std::string_view text(std::size_t column) const;
+
+  // The parsed cell, unless it is empty.
+  template <class Parse>
+  auto number(std::size_t column, Parse parse) -> std::optional<decltype(parse(""))> {
+    if (text(column).empty()) return std::nullopt;
+    try {
+      return parse(with_decimal_point(column));
+    } catch (const Error& error) {
+      throw error.at(fmt::format("{}: {}", lines_.place(), columns_[column]));
+    }
+  }
+
+  const LineReader& lines() const { return lines_; }
+
+ private:
+  bool read_header(std::string_view line, std::size_t required);
+  std::string_view with_decimal_point(std::size_t column);
+  void check_decimal_marks() const;
+
+  LineReader lines_;
+  std::span<const std::string_view> columns_;
+  std::vector<std::optional<std::size_t>> positions_;
+  std::size_t width_ = 0;
+  char separator_ = ',';
+  std::vector<std::string> cells_;
+
+  // Where each way of writing a number was first seen.
+  std::optional<std::string> doubtful_comma_;
+  std::optional<std::string> decimal_comma_;
+  std::optional<std::string> decimal_point_;
+};
+
+}  // namespace gridcube

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "gridcube/core/text.hpp"
+#include "support/support.hpp"
+
+namespace gridcube::test {
+
+struct Finished {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  std::vector<nlohmann::json> json() const {
+    EXPECT_EQ(status, 0) << err;
+    std::vector<nlohmann::json> objects;
+    std::istringstream lines(out);
+    for (std::string line; std::getline(lines, line);)
+      objects.push_back(nlohmann::json::parse(line));
+    return objects;
+  }
+
+  // How many times the program spoke; the launcher adds words of its own.
+  int messages() const {
+    int count = 0;
+    for (auto at = err.find("gridcube: "); at != std::string::npos;
+         at = err.find("gridcube: ", at + 1))
+      ++count;
+    return count;
+  }
+};
+
+// A user's shell in an empty folder, with the program and the scripts on its path.
+class Shell : public testing::Test {
+ protected:
+  Finished sh(const std::string& command) const {
+    const Scratch streams;
+    const std::string script = fmt::format(
+        "cd {} && PATH={}:$PATH:{}/scripts && {{\n{}\n}} >{}/out 2>{}/err </dev/null",
+        shell_quote(folder.path().string()), shell_quote(BUILD_DIR), shell_quote(SOURCE_DIR),
+        command, streams.path().string(), streams.path().string());
+    const int status = std::system(("bash -c " + shell_quote(script)).c_str());
+    return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+  }
+
+  Scratch folder;
+};
+
+// Four hosts in network namespaces, reached by `local-hosts mpirun hosts`.
+class Hosts : public Shell {
+ protected:
+  void SetUp() override {
+    if (sh("unshare --net --mount true").status != 0) GTEST_SKIP() << "test hosts need root";
+    ASSERT_EQ(sh("local-hosts start hosts 4").status, 0);
+  }
+  void TearDown() override { sh("local-hosts stop hosts"); }
+
+  static std::string mpirun(int ranks) {
+    return fmt::format(
+        "env -u OMPI_MCA_btl local-hosts mpirun hosts --oversubscribe --map-by node -n {} ", ranks);
+  }
+};
+
+}  // namespace gridcube::test

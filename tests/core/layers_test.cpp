@@ -1,0 +1,32 @@
+#include <fstream>
+#include <map>
+
+#include "support/support.hpp"
+
+namespace gridcube::test {
+
+TEST(Layers, EveryIncludePointsDown) {
+  const std::map<std::string, int> rows{
+      {"core", 0},    {"platform", 1}, {"workload", 1}, {"results", 1}, {"runtime", 2},
+      {"balance", 3}, {"cube", 3},     {"reserve", 3},  {"report", 4},  {"farm", 4},
+      {"replay", 4},  {"study", 5},    {"cli", 6}};
+  int includes = 0;
+  for (const std::filesystem::path top : {SOURCE_DIR "/src", SOURCE_DIR "/include/gridcube"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(top)) {
+      const std::string layer = *entry.path().lexically_relative(top).begin();
+      std::ifstream file(entry.is_regular_file() ? entry.path() : "");
+      for (std::string line; std::getline(file, line);) {
+        if (!line.starts_with("#include \"")) continue;
+        line =
+            line.substr(line.find(line.find("\"gridcube/") == std::string::npos ? '"' : '/') + 1);
+        const std::string included = line.substr(0, line.find('/'));
+        EXPECT_TRUE(included == layer || rows.at(included) < rows.at(layer))
+            << entry.path() << " includes " << line;
+        ++includes;
+      }
+    }
+  }
+  EXPECT_GT(includes, 100);
+}
+
+}  // namespace gridcube::test

@@ -1,0 +1,91 @@
+#include "support/support.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "gridcube/core/text.hpp"
+
+namespace gridcube::test {
+namespace {
+
+World* the_world = nullptr;
+
+}  // namespace
+
+World& world() { return *the_world; }
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+Scratch::Scratch() {
+  std::string name = std::filesystem::temp_directory_path() / "gridcube-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw run_failed("cannot make {}", name);
+  path_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path Scratch::write(const std::string& name, std::string_view text) const {
+  std::ofstream(path_ / name, std::ios::binary) << text;
+  return path_ / name;
+}
+
+std::string Scratch::read(const std::string& name) const {
+  return (std::ostringstream{} << std::ifstream(path_ / name, std::ios::binary).rdbuf()).str();
+}
+
+Texts Scratch::files() const {
+  Texts names;
+  for (const auto& entry : std::filesystem::directory_iterator(path_))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string case_file(const std::string& name) { return SOURCE_DIR "/tests/cases/" + name; }
+
+std::string data_file(const std::string& name) {
+  const char* folder = std::getenv("GRIDCUBE_DATA");
+  const std::string path = folder == nullptr ? "" : std::string(folder) + "/" + name;
+  return std::filesystem::exists(path) ? path : "";
+}
+
+std::vector<Run> runs_of(void (*subject)(World&, const Settings&, const RunSink&),
+                         Parameters parameters, std::string_view options) {
+  Settings settings;
+  for (std::size_t begin = options.find("--"); begin != std::string_view::npos;) {
+    const std::size_t end = options.find(" --", begin);
+    const std::string_view option = options.substr(begin + 2, end - begin - 2);
+    const std::string_view name = option.substr(0, option.find(' '));
+    const auto found = std::ranges::find(parameters, name, &Parameter::name);
+    if (found == parameters.end()) throw std::logic_error(fmt::format("no option {}", name));
+    settings.set(**found, std::string(trim(option.substr(name.size()))));
+    begin = end == std::string_view::npos ? end : end + 1;
+  }
+  std::vector<Run> runs;
+  world().together(
+      [&] { subject(world(), settings, [&](Run run) { runs.push_back(std::move(run)); }); });
+  return runs;
+}
+
+}  // namespace gridcube::test
+
+int main(int argc, char** argv) try {
+  gridcube::World world;
+  gridcube::test::the_world = &world;
+  testing::InitGoogleMock(&argc, argv);
+  return RUN_ALL_TESTS();
+} catch (...) {
+  return EXIT_FAILURE;
+}

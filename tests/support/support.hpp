@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gridcube/results/run.hpp"
+#include "gridcube/runtime/world.hpp"
+
+namespace gridcube::test {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+World& world();
+
+// The text of the Error that `action` throws, or `no error`.
+std::string error_of(const std::function<void()>& action);
+
+// A folder that is removed with all that it holds.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::string& name, std::string_view text) const;
+  std::string read(const std::string& name) const;
+  // Sorted, hidden ones too.
+  Texts files() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string case_file(const std::string& name);
+// Empty if the public traces are not at hand.
+std::string data_file(const std::string& name);
+
+#define SKIP_WITHOUT(file) \
+  if ((file).empty()) GTEST_SKIP() << "set GRIDCUBE_DATA to run tests on public traces"
+
+// Runs a subject as a command would, with options written like `--name value`, and gives the runs.
+std::vector<Run> runs_of(void (*subject)(World&, const Settings&, const RunSink&),
+                         Parameters parameters, std::string_view options);
+
+}  // namespace gridcube::test

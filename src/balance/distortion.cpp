@@ -46,15 +46,33 @@ double makespan_s(const Workload& workload, const History& history) {
                     std::ranges::min(workload.tasks, {}, &TaskSpec::submit).submit);
 }
 
+// Of the moves, those within groups that span hosts.
+double share_across_hosts(const World& world, const Scenario& scenario, const Traffic& traffic) {
+  const Grid& grid = scenario.grid;
+  const auto host_of = [&](PeId pe) { return world.allocation().host_of(scenario.rank_of(pe)); };
+  Level lowest_spanning = above(Level::grid);
+  for (PeId pe = 1; pe < grid.pes(); ++pe) {
+    if (host_of(pe) != host_of(pe - 1))
+      lowest_spanning = std::min(lowest_spanning, grid.common_level(pe - 1, pe));
+  }
+  std::int64_t across = 0;
+  std::int64_t all = 1;
+  for (const Level level : group_levels) {
+    all += traffic.migrations[level];
+    if (level >= lowest_spanning) across += traffic.migrations[level];
+  }
+  return static_cast<double>(across) / static_cast<double>(all);
+}
+
 // Lowers `scale` until the rehearsal, with every event late, is distorted no more than planned.
 double limit_by_lateness(double scale, const Workload& workload, const History& history,
-                         Lateness late) {
+                         double timer_s, double message_s) {
   const std::vector<Completion> schedule = by_pe_and_start(history.completions);
   const double allowed_s = replay(workload, schedule, modelled_length) * (1 + planned_distortion);
   const auto late_length = [&](const Completion& task) {
     // Late messages hold up a PE only if it was waiting for the task.
     const int messages = task.start == task.ready ? task.moves : 0;
-    return modelled_length(task) + scale * to_seconds(late.timer + messages * late.message);
+    return modelled_length(task) + scale * (timer_s + messages * message_s);
   };
   constexpr int most_steps = 200;
   for (int step = 0; step < most_steps && replay(workload, schedule, late_length) > allowed_s;
@@ -91,7 +109,10 @@ double choose_time_scale(World& world, const Scenario& scenario,
     const double least_real_s =
         static_cast<double>(history.outcome.events) * event_cost_s / cores / busy_share;
     scale = std::min(scale, makespan_s(scenario.workload, history) / least_real_s);
-    scale = limit_by_lateness(scale, scenario.workload, history, typical_lateness(world));
+    const Lateness late = typical_lateness(world);
+    const double remote = share_across_hosts(world, scenario, history.traffic);
+    scale = limit_by_lateness(scale, scenario.workload, history, to_seconds(late.on_host),
+                              to_seconds(late.on_host) + remote * to_seconds(late.across_hosts));
   }
   scale = parse_number(fmt::format("{:.1e}", scale));
   if (longest_s > scale * longest_run_s) {

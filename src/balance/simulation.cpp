@@ -13,11 +13,8 @@ namespace {
 
 Cast cast_on_real_ranks(const Scenario& scenario) {
   const Grid& grid = scenario.grid;
-  Cast cast{.rank_of = scenario.ranks};
-  if (cast.rank_of.empty()) {
-    cast.rank_of.resize(grid.pes());
-    std::iota(cast.rank_of.begin(), cast.rank_of.end(), 0);
-  }
+  Cast cast;
+  for (PeId pe = 0; pe < grid.pes(); ++pe) cast.rank_of.push_back(scenario.rank_of(pe));
   for (const Level level : {Level::cluster, Level::network}) {
     if (grid.groups(level) == grid.groups(above(level))) continue;
     Grouping& group_of = cast.groupings.emplace_back(grid.pes());

@@ -36,7 +36,7 @@ Outcome run_actors(World& world, const Cast& cast, const Timing& timing) {
 
 Lateness typical_lateness(World& world) {
   constexpr std::chrono::microseconds waking{60};
-  return {waking, waking + world.session().transport->typical_delay()};
+  return {waking, world.session().transport->typical_delay()};
 }
 
 Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall) {

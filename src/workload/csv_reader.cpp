@@ -32,10 +32,10 @@ std::string column_name(std::string_view cell) {
 }
 
 // `1,234` is a decimal in much of the world and a thousand in the rest.
-bool could_group_thousands(std::string_view number, std::size_t comma) {
+bool could_group_thousands(std::string_view number, std::size_t mark) {
   const std::size_t digits_end =
-      std::min(number.find_first_not_of("0123456789", comma + 1), number.size());
-  return digits_end - comma == 4 && comma >= 1 && comma <= 3 && number[0] != '0';
+      std::min(number.find_first_not_of("0123456789", mark + 1), number.size());
+  return digits_end - mark == 4 && mark >= 1 && mark <= 3 && number[0] != '0';
 }
 
 }  // namespace
@@ -98,6 +98,12 @@ bool CsvReader::next() {
       }
     }
     if (std::ranges::none_of(cells_, filled)) continue;
+    if (const std::string label = lower_case(trim(cells_[0]));
+        label == "total" || label == "totals" || label == "sum") {
+      throw bad_input(
+          "{}: this looks like a row of totals.\nRemove it, or rename it if it is data.",
+          lines_.place());
+    }
     while (cells_.size() > width_ && !filled(cells_.back())) cells_.pop_back();
     const auto lacks = [&](auto position) { return position && *position >= cells_.size(); };
     if (cells_.size() > width_ || std::ranges::any_of(positions_, lacks)) {
@@ -122,8 +128,10 @@ std::string_view CsvReader::with_decimal_point(std::size_t column) {
     if (!first) first = fmt::format("{}: {}", lines_.place(), quote(number));
   };
   const std::size_t comma = number.find(',');
-  if (number.find('.') != std::string_view::npos) {
-    note(decimal_point_);
+  if (const std::size_t point = number.find('.'); point != std::string_view::npos) {
+    // Only those who write decimal commas, and so separate by semicolons, group with points.
+    note(separator_ == ';' && could_group_thousands(number, point) ? doubtful_point_
+                                                                   : decimal_point_);
   } else if (comma != std::string_view::npos && comma == number.rfind(',')) {
     note(could_group_thousands(number, comma) ? doubtful_comma_ : decimal_comma_);
     std::ranges::replace(cell, ',', '.');
@@ -136,11 +144,12 @@ void CsvReader::check_decimal_marks() const {
     throw bad_input("{} has a decimal comma, but {} has a point.\nUse one mark throughout.",
                     *decimal_comma_, *decimal_point_);
   }
-  if (doubtful_comma_ && !decimal_comma_) {
+  const auto& doubtful = doubtful_comma_ && !decimal_comma_ ? doubtful_comma_ : doubtful_point_;
+  if (doubtful && !(doubtful == doubtful_point_ && decimal_point_)) {
     throw bad_input(
-        "{} could have a decimal comma or a thousands mark.\n"
-        "Write decimals with a point, and thousands with no mark.",
-        *doubtful_comma_);
+        "{} could have a decimal mark or a thousands mark.\n"
+        "Separate cells by commas, and write decimals with a point and thousands with no mark.",
+        *doubtful);
   }
 }
 

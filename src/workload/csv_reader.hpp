@@ -52,6 +52,7 @@ class CsvReader {
 
   // Where each way of writing a number was first seen.
   std::optional<std::string> doubtful_comma_;
+  std::optional<std::string> doubtful_point_;
   std::optional<std::string> decimal_comma_;
   std::optional<std::string> decimal_point_;
 };

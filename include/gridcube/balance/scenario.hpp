@@ -22,6 +22,8 @@ struct Scenario {
   std::uint64_t seed = 1;
   // On the wall clock, each PE's rank. Empty means that PE k is rank k.
   std::vector<int> ranks;
+
+  int rank_of(PeId pe) const { return ranks.empty() ? pe : ranks[pe]; }
 };
 
 // A tuning that suits the workload's time scale.

@@ -58,8 +58,9 @@ Outcome run_actors(World& world, const Cast& cast, const Timing& timing);
 
 // How late a wall-clock event typically is on these ranks.
 struct Lateness {
-  Duration timer{};
-  Duration message{};
+  Duration on_host{};
+  // Added for a message from another host.
+  Duration across_hosts{};
 };
 Lateness typical_lateness(World& world);
 

@@ -48,6 +48,7 @@ target_precompile_headers(gridcube_library PRIVATE
 
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(gridcube ${sources})
+set_source_files_properties(src/cli/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(gridcube PRIVATE src)
 target_compile_definitions(gridcube PRIVATE GRIDCUBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gridcube PRIVATE gridcube::gridcube CLI11::CLI11)

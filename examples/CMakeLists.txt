@@ -1,0 +1,8 @@
+foreach(plugin darts star)
+  add_library(${plugin} MODULE ${plugin}.cpp)
+  set_target_properties(${plugin} PROPERTIES PREFIX "")
+  target_link_libraries(${plugin} PRIVATE gridcube::gridcube)
+endforeach()
+
+add_executable(token_ring token_ring.cpp)
+target_link_libraries(token_ring PRIVATE gridcube::gridcube)

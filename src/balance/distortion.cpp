@@ -95,7 +95,8 @@ double choose_time_scale(World& world, const Scenario& scenario,
                          std::span<const std::string> policies) {
   std::vector<History> rehearsals;
   for (const std::string& policy : policies) {
-    rehearsals.push_back(simulate(world, scenario, policy, {Clock::virtual_time}));
+    rehearsals.push_back(
+        simulate(world, scenario, policy, {.clock = Clock::virtual_time, .shared = false}));
   }
   if (!world.is_root()) return world.broadcast(0.0);
 

@@ -6,6 +6,7 @@ Ledger::Ledger(const Scenario& scenario, std::span<const Task> homeless)
     : scenario_(scenario),
       arrivals_(homeless),
       completions_(scenario.workload.tasks.size()),
+      finished_(completions_.size()),
       unfinished_(completions_.size()) {}
 
 void Ledger::on_start(Context& context) { on_timer(context, 0); }
@@ -25,9 +26,10 @@ void Ledger::submit(Context& context, std::span<const Task> tasks) const {
 
 void Ledger::on_message(Context& context, Message message) {
   const Completion& completion = message.head<Completion>();
-  Completion& record = completions_[completion.index];
-  if (record.pe >= 0) throw run_failed("the policy ran task {} twice.", completion.index);
-  record = completion;
+  if (finished_[completion.index])
+    throw run_failed("the policy ran task {} twice.", completion.index);
+  finished_[completion.index] = true;
+  completions_[completion.index] = completion;
   if (--unfinished_ == 0) context.stop(scenario_.grid.longest_latency());
 }
 
@@ -36,7 +38,7 @@ std::vector<Completion> Ledger::take_completions() {
     throw run_failed(
         "the policy stalled: {} of {} tasks never ran, and nothing is left to happen.\n"
         "It must send on every task that it takes from a queue or that a manager holds.",
-        unfinished_, completions_.size());
+        unfinished_, finished_.size());
   }
   return std::move(completions_);
 }

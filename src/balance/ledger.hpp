@@ -24,6 +24,8 @@ class Ledger final : public Actor {
   const Scenario& scenario_;
   Timetable arrivals_;
   std::vector<Completion> completions_;
+  // Far smaller than the records, and so quicker to look in.
+  std::vector<bool> finished_;
   std::size_t unfinished_;
 };
 

@@ -18,9 +18,10 @@ struct LoadSample {
 class LoadLog {
  public:
   void record(const LoadSample& sample, std::size_t capacity) {
-    if (!samples_.empty() && same_interval(samples_.back(), sample)) samples_.pop_back();
-    samples_.push_back(sample);
-    while (samples_.size() > capacity) {
+    const LoadSample previous = std::exchange(latest_, sample);
+    if (previous.pe < 0 || same_interval(previous, sample)) return;
+    samples_.push_back(previous);
+    while (samples_.size() >= capacity) {
       ++interval_bits_;
       const auto kept = std::unique(
           samples_.rbegin(), samples_.rend(),
@@ -29,13 +30,18 @@ class LoadLog {
     }
   }
 
-  const std::vector<LoadSample>& samples() const { return samples_; }
+  void append_to(std::vector<LoadSample>& all) const {
+    all.insert(all.end(), samples_.begin(), samples_.end());
+    if (latest_.pe >= 0) all.push_back(latest_);
+  }
 
  private:
   bool same_interval(const LoadSample& one, const LoadSample& other) const {
     return one.time.count() >> interval_bits_ == other.time.count() >> interval_bits_;
   }
 
+  // Apart from the rest, so that most changes touch no other memory.
+  LoadSample latest_{.pe = -1};
   std::vector<LoadSample> samples_;
   int interval_bits_ = 0;
 };

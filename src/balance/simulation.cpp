@@ -23,7 +23,25 @@ Cast cast_on_real_ranks(const Scenario& scenario) {
   return cast;
 }
 
-Cast cast_virtually(const Grid& grid) { return {.rank_of = std::vector<int>(grid.pes())}; }
+// Deals out whole groups, as large as will still give every rank one, since the links between
+// larger groups are slower and so allow longer windows.
+Cast cast_virtually(const Grid& grid, std::int64_t most_ranks) {
+  Cast cast{.rank_of = std::vector<int>(grid.pes())};
+  Duration lookahead = never;
+  for (Level unit = Level::cluster;
+       cast.ranks_used() < std::min<std::int64_t>(most_ranks, grid.pes()); unit = below(unit)) {
+    const std::int64_t groups = grid.groups(unit);
+    if (groups == grid.groups(above(unit))) continue;
+    lookahead = std::min(lookahead, grid.links[above(unit)].latency);
+    if (lookahead == Duration{}) break;
+    cast.lookahead = lookahead;
+    for (PeId pe = 0; pe < grid.pes(); ++pe) {
+      cast.rank_of[pe] =
+          static_cast<int>(grid.group_of(unit, pe) * std::min(most_ranks, groups) / groups);
+    }
+  }
+  return cast;
+}
 
 Task make_task(const Scenario& scenario, std::int32_t index) {
   const TaskSpec& spec = scenario.workload.tasks[index];
@@ -78,8 +96,7 @@ void collect_members(World& world, const std::deque<Member>& members, const Venu
   std::vector<Inbox> inboxes;
   for (const Member& member : members) {
     inboxes.push_back({member.id(), member.messages_received()});
-    const auto& samples = member.load_log().samples();
-    history.loads.insert(history.loads.end(), samples.begin(), samples.end());
+    member.load_log().append_to(history.loads);
   }
   history.loads = world.gather(std::move(history.loads));
   inboxes = world.gather(std::move(inboxes));
@@ -132,7 +149,8 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const auto [name, make_policy] = policies().find(policy);
   const bool ideally = name == ideal_policy;
   if (timing.clock == Clock::wall) check_wall_clock(world, scenario, name);
-  Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario) : cast_virtually(grid);
+  Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario)
+                                          : cast_virtually(grid, timing.shared ? world.size() : 1);
   cast.rank_of.push_back(0);
   timing.origin = world.broadcast(first_submit(scenario.workload));
 

@@ -42,6 +42,7 @@ Task TaskQueue::pop_front() {
 void TaskQueue::merge_unsorted() {
   if (unsorted_.empty()) return;
   boost::sort::pdqsort(unsorted_.begin(), unsorted_.end(), goes_first_);
+  if (head_ == 0 && unsorted_.size() > sorted_.size()) sorted_.swap(unsorted_);
   // From the back and in place, so that tasks ahead of all the new ones are not touched.
   std::size_t old_end = sorted_.size();
   sorted_.resize(old_end + unsorted_.size());
@@ -53,6 +54,7 @@ void TaskQueue::merge_unsorted() {
       unsorted_.pop_back();
     }
   }
+  unsorted_.shrink_to_fit();
 }
 
 std::span<const Task> TaskQueue::in_order() {
@@ -76,6 +78,10 @@ Task TaskQueue::remove(std::size_t position) {
 
 std::vector<Task> TaskQueue::take_back(std::size_t count) {
   const auto last = in_order().last(count);
+  if (count == sorted_.size()) {
+    instructions_ = 0;
+    return std::exchange(sorted_, {});
+  }
   std::vector<Task> taken(last.begin(), last.end());
   sorted_.erase(sorted_.end() - std::ssize(last), sorted_.end());
   double instructions = 0;

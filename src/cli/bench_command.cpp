@@ -45,6 +45,8 @@ void print_bench(std::span<const Record> runs) {
       shown, cube::parameters(),
       {{"program", "program"},
        {"topology", "topology"},
+       {"pattern", "pattern"},
+       {"scaling", "scaling"},
        {"size", "size"},
        {"nodes", "nodes"},
        {"time", "time_s", format_seconds},

@@ -44,6 +44,8 @@ std::vector<const Parameter*> with_output(Parameters own);
 Command balance_command();
 Command bench_command();
 Command route_command();
+Command topology_command();
+Command calibrate_command();
 Command export_command();
 
 }  // namespace gridcube::cli

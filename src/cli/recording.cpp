@@ -5,6 +5,7 @@
 
 #include <ctime>
 
+#include "cli/text_table.hpp"
 #include "gridcube/results/result_file.hpp"
 
 namespace gridcube::cli {
@@ -48,7 +49,7 @@ void record_runs(const Invocation& invocation, const Subject& subject, const Pri
 
   if (terminal) fmt::print(stderr, "\033[K");
   if (json) {
-    for (const Record& record : records) fmt::print("{}\n", to_json(record));
+    print_json(records);
   } else {
     print(records);
     fmt::print("Results: {}\n", path.string());

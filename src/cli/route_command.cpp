@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/platform/topology.hpp"
+#include "gridcube/platform/built_in_topologies.hpp"
 
 namespace gridcube::cli {
 namespace {

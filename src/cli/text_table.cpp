@@ -46,6 +46,8 @@ std::size_t width_of(const std::string& text) {
   return text.size() - (text.find("±") != std::string::npos ? 1 : 0);
 }
 
+}  // namespace
+
 void print_table(std::span<const Record> runs, std::vector<TextColumn> columns) {
   std::erase_if(columns, [&](const TextColumn& column) {
     return std::ranges::none_of(runs, [&](const Record& run) { return run.has(column.key); });
@@ -71,7 +73,9 @@ void print_table(std::span<const Record> runs, std::vector<TextColumn> columns) 
   if (rows[0].size() > 1) fmt::print("Means of {} seeds, with 95% intervals.\n", rows[0].size());
 }
 
-}  // namespace
+void print_json(std::span<const Record> records) {
+  for (const Record& record : records) fmt::print("{}\n", to_json(record));
+}
 
 Format decimals(int places, std::string suffix, double factor) {
   return [=, suffix = std::move(suffix)](double value) {

@@ -24,8 +24,13 @@ struct TextColumn {
 // Lines that say what was real in these runs, which share a clock.
 using Caption = std::function<Texts(std::span<const Record>)>;
 
-// One table for each clock, with a column for each option that was swept. Runs that differ only in
-// their seed share a row, which gives means with 95% intervals. An empty column is left out.
+void print_json(std::span<const Record> records);
+
+// Runs that differ only in their seed share a row, which gives means with 95% intervals. An empty
+// column is left out.
+void print_table(std::span<const Record> runs, std::vector<TextColumn> columns);
+
+// One captioned table for each clock, with a column for each option that was swept.
 void print_tables(std::span<const Record> runs, Parameters parameters,
                   std::vector<TextColumn> columns, const Caption& caption);
 

@@ -119,6 +119,15 @@ double parse_positive(std::string_view text) {
   return number;
 }
 
+double parse_share(std::string_view text) {
+  const auto reading = read_number(text);
+  const bool percent = reading && reading->unit == "%";
+  const double share = percent ? reading->number / 100 : parse_number(text);
+  if (share < 0 || share > 1)
+    throw bad_input("{} is not a share.\nWrite 0 to 1, or 0% to 100%.", quote(text));
+  return share;
+}
+
 std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t most) {
   text = trim(text);
   std::int64_t whole = 0;

@@ -4,6 +4,7 @@
 #include "cube/bench_setup.hpp"
 #include "gridcube/core/scaling.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "gridcube/runtime/memory.hpp"
 
 namespace gridcube::cube {
 namespace {
@@ -21,9 +22,10 @@ struct Measurement {
 void execute_once(World& world, const BenchSetup& setup, NodeId nodes, Measurement& measurement) {
   const Problem problem = setup.problem_for(nodes);
   const std::unique_ptr<Trial> trial = setup.program.thing.make_trial(problem);
-  if (world.is_root()) trial->prepare();
-  measurement.last = execute(world, *setup.topology.thing(nodes), setup.machine_for(problem),
-                             [&](Node& node) { return trial->run(node); });
+
+  measurement.last = execute(
+      world, *setup.topology.thing(nodes), setup.machine_for(problem),
+      [&](Node& node) { return trial->run(node); }, [&](NodeId node) { trial->prepare(node); });
   if (world.is_root()) measurement.value = trial->check();
   measurement.samples_s.push_back(to_seconds(measurement.last.time));
   measurement.wall += measurement.last.wall;
@@ -35,6 +37,7 @@ std::map<NodeId, Measurement> measure(World& world, const BenchSetup& setup) {
   if (setup.has_baseline()) measurements[1];
   for (const NodeId nodes : setup.node_counts) measurements[nodes];
   const int warm_ups = setup.clock == Clock::wall ? 1 : 0;
+  if (warm_ups > 0) keep_heap_warm();
   for (int round = -warm_ups; round < setup.repeats; ++round) {
     for (auto& [nodes, measurement] : measurements) {
       if (round == 0) measurement = {};
@@ -63,8 +66,8 @@ void summarise_scaling(Record& summary, const BenchSetup& setup, NodeId nodes,
   const double time_s = measurements.at(nodes).time_s();
   summary.set("speedup", Value{}).set("efficiency", Value{}).set("karp_flatt", Value{});
   if (!setup.has_baseline() || shares_cores || time_s == 0) return;
-  const Scaling scaling =
-      strong_scaling(baseline_s(setup, measurements.at(1), nodes), time_s, nodes);
+  const Scaling scaling = (setup.problem_for(nodes).weak ? weak_scaling : strong_scaling)(
+      baseline_s(setup, measurements.at(1), nodes), time_s, nodes);
   summary.set("speedup", scaling.speedup)
       .set("efficiency", scaling.efficiency)
       .set("karp_flatt", scaling.karp_flatt);
@@ -90,6 +93,33 @@ void summarise_machine(Record& summary, const BenchSetup& setup, const Problem& 
   summary.set("switching", name_of(machine.switching, switching_names))
       .set("latency_s", to_seconds(setup.link.latency))
       .set("bandwidth_bytes_per_s", setup.link.bytes_per_s);
+}
+
+void summarise_problem(Record& summary, const BenchSetup& setup, const Problem& problem) {
+  if (setup.reads(parameter::scaling)) summary.set("scaling", problem.weak ? "weak" : "strong");
+  if (setup.reads(parameter::rounds)) summary.set("rounds", problem.rounds);
+  if (setup.reads(parameter::bytes)) summary.set("bytes", problem.bytes);
+  if (setup.reads(parameter::pattern))
+    summary.set("pattern", name_of(problem.pattern, pattern_names));
+  if (setup.reads(parameter::serial)) summary.set("serial", problem.serial);
+  if (setup.reads(parameter::imbalance)) summary.set("imbalance", problem.imbalance);
+}
+
+// An option that no run reads would be recorded as if it had mattered.
+void refuse_unread_options(const Settings& options, std::span<const BenchSetup> setups) {
+  using namespace parameter;
+  for (const Parameter* option :
+       {&size, &scaling, &rounds, &bytes, &pattern, &serial, &imbalance}) {
+    if (std::ranges::none_of(setups,
+                             [&](const BenchSetup& setup) { return setup.reads(*option); })) {
+      options.refuse(*option, fmt::format("`{}` does not use this.", options.text(program)));
+    }
+  }
+  if (std::ranges::all_of(setups,
+                          [](const BenchSetup& setup) { return setup.clock == Clock::wall; })) {
+    for (const Parameter* option : {&speed, &machine})
+      options.refuse(*option, "real nodes run at their real speed; this needs `--clock virtual`.");
+  }
 }
 
 Table link_table(const std::vector<LinkLoad>& links) {
@@ -119,6 +149,7 @@ Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
   summarise_scaling(run.summary, setup, nodes, measurements);
   summarise_links(run.summary, measurement.last);
   run.summary.set("value", measurement.value);
+  summarise_problem(run.summary, setup, problem);
   summarise_machine(run.summary, setup, problem);
   run.tables.push_back({"samples", {{"time_s", "s", measurement.samples_s}}});
   run.tables.push_back(link_table(measurement.last.links));
@@ -129,9 +160,13 @@ Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
 
 Parameters parameters() {
   using namespace parameter;
-  static constexpr std::array all{
-      &program,   &clock_parameter, &topology_parameter, &size,  &speed,  &latency,
-      &bandwidth, &delay,           &switching,          &nodes, &repeat, &seed_parameter};
+  static constexpr std::array all{&program,       &clock_parameter, &topology_parameter,
+                                  &size,          &scaling,         &rounds,
+                                  &bytes,         &pattern,         &serial,
+                                  &imbalance,     &machine,         &speed,
+                                  &latency,       &bandwidth,       &delay,
+                                  &switching,     &nodes,           &repeat,
+                                  &seed_parameter};
   return all;
 }
 
@@ -140,6 +175,7 @@ void bench(World& world, const Settings& options, const RunSink& sink) {
   // All are read first, so that a slip in the last does not waste the others.
   std::vector<BenchSetup> setups;
   for (const Settings& point : points) setups.emplace_back(world, point);
+  refuse_unread_options(options, setups);
 
   for (std::size_t i = 0; i < points.size(); ++i) {
     const auto measurements = measure(world, setups[i]);

@@ -40,16 +40,51 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
       static_cast<int>(point.get(parameter::repeat, whole_in(1, limits::runs)));
   if (clock == Clock::wall) {
     check_ranks(world, std::ranges::max(node_counts));
-    point.refuse(parameter::speed,
-                 "real nodes run at their real speed; this needs `--clock virtual`.");
+
     repeats = asked_repeats;
   }
-  if (!has_baseline())
-    point.refuse(parameter::size, fmt::format("`{}` has no size.", program.name));
+  read_problem(point);
+  read_machine(point);
+}
 
+void BenchSetup::read_problem(const Settings& point) {
+  const auto parse_message_bytes = [](std::string_view text) {
+    const double bytes = parse_bytes(text);
+    if (bytes > limits::message_bytes)
+      throw bad_input("{} is past the limit of 1 GiB.", quote(text));
+    return std::llround(bytes);
+  };
+  const auto parse_scaling = [](std::string_view text) {
+    return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
+  };
+  problem_ = {.size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))
+                          .value_or(program.thing.default_size),
+              .weak = point.get(parameter::scaling, parse_scaling),
+              .seed = point.seed(),
+              .rounds = point.find(parameter::rounds, whole_in(1, INT32_MAX))
+                            .value_or(program.thing.default_rounds),
+              .bytes = point.get(parameter::bytes, parse_message_bytes),
+              .pattern = point.get(parameter::pattern, one_of<Pattern>(pattern_names)),
+              .serial = point.get(parameter::serial, parse_share),
+              .imbalance = point.get(parameter::imbalance, parse_share)};
+}
+
+void BenchSetup::read_machine(const Settings& point) {
   if (models_links(point, clock)) {
     link = {point.get(parameter::latency, parse_duration),
             point.get(parameter::bandwidth, parse_bandwidth)};
+  }
+  if (point.has(parameter::machine) && clock == Clock::virtual_time) {
+    Calibration calibration = read_calibration(point.text(parameter::machine));
+    if (!point.has(parameter::latency)) link.latency = calibration.link.latency;
+    if (!point.has(parameter::bandwidth)) link.bytes_per_s = calibration.link.bytes_per_s;
+    if (!point.has(parameter::speed) && has_baseline()) {
+      rates_ = calibration.rates[lower_case(program.name)];
+      if (rates_.empty()) {
+        throw bad_input("{} has no speed for `{}`.\nCalibrate with its --plugin, or give --speed.",
+                        point.text(parameter::machine), program.name);
+      }
+    }
   }
   machine_ = {
       clock,
@@ -58,17 +93,26 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
       point.get(parameter::speed,
                 [](std::string_view text) { return parse_distribution(text, parse_speed); }),
       point.seed()};
-  problem_ = {.size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))
-                          .value_or(program.thing.default_size),
-              .seed = point.seed()};
+}
+
+bool BenchSetup::reads(const Parameter& option) const {
+  if (&option == &parameter::size || &option == &parameter::scaling) return has_baseline();
+  return std::ranges::find(program.thing.options, &option) != program.thing.options.end();
 }
 
 Problem BenchSetup::problem_for(NodeId nodes) const {
   Problem problem = problem_;
   problem.nodes = nodes;
+  if (problem.weak) problem.size *= nodes;
   return problem;
 }
 
-Machine BenchSetup::machine_for(const Problem& /*problem*/) const { return machine_; }
+Machine BenchSetup::machine_for(const Problem& problem) const {
+  Machine machine = machine_;
+  if (!rates_.empty())
+    machine.speed.first =
+        speed_at(rates_, static_cast<double>(problem.size) / problem.nodes, problem.nodes);
+  return machine;
+}
 
 }  // namespace gridcube::cube

@@ -2,6 +2,7 @@
 
 #include "gridcube/cube/bench.hpp"
 #include "gridcube/cube/benchmark.hpp"
+#include "gridcube/cube/calibration.hpp"
 #include "gridcube/cube/machine.hpp"
 
 namespace gridcube::cube {
@@ -11,6 +12,7 @@ struct BenchSetup {
   BenchSetup(const World& world, const Settings& point);
 
   bool has_baseline() const { return program.thing.default_size > 0; }
+  bool reads(const Parameter& option) const;
   Problem problem_for(NodeId nodes) const;
   Machine machine_for(const Problem& problem) const;
 
@@ -24,7 +26,12 @@ struct BenchSetup {
   Link link;
 
  private:
+  void read_problem(const Settings& point);
+  void read_machine(const Settings& point);
+
   Problem problem_;
+  // Of a calibrated machine.
+  std::vector<Rate> rates_;
   Machine machine_;
 };
 

@@ -50,7 +50,9 @@ std::vector<int> place_vertices(const Topology& topology, std::int64_t ranks) {
 }
 
 int ranks_for(const World& world, NodeId nodes, const Machine& machine) {
-  if (machine.clock == Clock::virtual_time) return 1;
+  if (machine.clock == Clock::virtual_time) {
+    return machine.link.latency > Duration{} ? std::min(world.size(), nodes) : 1;
+  }
   check_ranks(world, nodes);
   return nodes;
 }
@@ -72,7 +74,8 @@ double Machine::speed_of(NodeId node) const {
 }
 
 Execution execute(World& world, const Topology& topology, const Machine& machine,
-                  const std::function<Program(Node&)>& program) {
+                  const std::function<Program(Node&)>& program,
+                  const std::function<void(NodeId)>& prepare) {
   Execution execution{.ranks_used = ranks_for(world, topology.nodes(), machine)};
   Stage stage{topology, machine, program};
   Cast cast{.rank_of = place_vertices(topology, execution.ranks_used),
@@ -84,6 +87,11 @@ Execution execute(World& world, const Topology& topology, const Machine& machine
     cast.actors.push_back(cast.rank_of[id] == world.rank() ? &actors.emplace_back(stage, id)
                                                            : nullptr);
   }
+  world.together([&] {
+    for (const NodeActor& actor : actors) {
+      if (prepare && actor.id() < topology.nodes()) prepare(actor.id());
+    }
+  });
   execution.wall = run_actors(world, cast, {machine.clock}).wall;
 
   std::vector<Waiter> waiters;

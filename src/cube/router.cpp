@@ -1,13 +1,34 @@
 #include "cube/router.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace gridcube::cube {
 
-Router::Port& Router::port_to(NodeId neighbour) {
-  const auto found = std::ranges::lower_bound(ports_, neighbour, {}, &Port::to);
-  return found != ports_.end() && found->to == neighbour ? *found
-                                                         : *ports_.insert(found, {neighbour});
+// Its port, or the free slot where that belongs. In a full table, a stranger's.
+Router::Port& Router::slot_for(NodeId here, NodeId neighbour) {
+  const std::size_t mask = ports_.size() - 1;
+  // In a cube this is the link's dimension, so that no two collide.
+  const auto bits = static_cast<std::uint64_t>(here ^ neighbour);
+  std::size_t slot = std::countr_zero(bits) + ((bits & (bits - 1)) * 0x9e3779b97f4a7c15 >> 40);
+  for (std::size_t tried = 0; tried < mask; ++tried, ++slot) {
+    if (const NodeId to = ports_[slot & mask].to; to == neighbour || to < 0) break;
+  }
+  return ports_[slot & mask];
+}
+
+Router::Port& Router::port_to(NodeId here, NodeId neighbour) {
+  if (used_ > 0) {
+    if (Port& port = slot_for(here, neighbour); port.to == neighbour) return port;
+  }
+  constexpr std::size_t largest_filled = 32;
+  if (++used_ > (ports_.size() <= largest_filled ? ports_.size() : ports_.size() / 4 * 3)) {
+    for (const Port& port :
+         std::exchange(ports_, std::vector<Port>(std::max<std::size_t>(2 * ports_.size(), 1)))) {
+      if (port.to >= 0) slot_for(here, port.to) = port;
+    }
+  }
+  return slot_for(here, neighbour) = {neighbour};
 }
 
 void Router::forward(Context& context, const Topology& topology, const Machine& machine,
@@ -20,7 +41,7 @@ void Router::forward(Context& context, const Topology& topology, const Machine& 
                      head.destination);
   }
   const auto bytes = std::ssize(packet.items<Packet::Head, std::byte>());
-  Port& port = port_to(next);
+  Port& port = port_to(here, next);
   ++port.messages;
   port.bytes += bytes;
   if (machine.link.is_free()) return context.send(next, std::move(packet), {});
@@ -35,7 +56,10 @@ void Router::forward(Context& context, const Topology& topology, const Machine& 
 }
 
 void Router::append_loads(NodeId here, std::vector<LinkLoad>& loads) const {
-  for (const Port& port : ports_) loads.push_back({here, port.to, port.messages, port.bytes});
+  for (const Port& port : ports_) {
+    if (port.to >= 0) loads.push_back({here, port.to, port.messages, port.bytes});
+  }
+  std::ranges::sort(std::span(loads).last(used_), {}, &LinkLoad::to);
 }
 
 }  // namespace gridcube::cube

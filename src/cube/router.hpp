@@ -13,21 +13,23 @@ class Router {
   void forward(Context& context, const Topology& topology, const Machine& machine, NodeId here,
                Message packet);
 
-  std::size_t links_used() const { return ports_.size(); }
+  std::size_t links_used() const { return used_; }
   void append_loads(NodeId here, std::vector<LinkLoad>& loads) const;
 
  private:
   struct Port {
-    NodeId to = 0;
+    NodeId to = -1;
     std::int64_t messages = 0;
     std::int64_t bytes = 0;
     Time free_at{};
   };
 
-  Port& port_to(NodeId neighbour);
+  Port& slot_for(NodeId here, NodeId neighbour);
+  Port& port_to(NodeId here, NodeId neighbour);
 
-  // Only those in use, sorted, so that a million idle links cost nothing.
+  // An open hash table of those in use: idle links cost nothing, and a hop touches one cache line.
   std::vector<Port> ports_;
+  std::size_t used_ = 0;
 };
 
 }  // namespace gridcube::cube

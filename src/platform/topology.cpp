@@ -1,8 +1,11 @@
 #include "gridcube/platform/topology.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "gridcube/core/quantity.hpp"
+#include "gridcube/platform/built_in_topologies.hpp"
 
 namespace gridcube {
 
@@ -18,9 +21,62 @@ std::vector<NodeId> Topology::route(NodeId source, NodeId destination) const {
   return path;
 }
 
+Metrics Topology::metrics() const {
+  constexpr NodeId most_nodes = 4096;
+  if (nodes() > most_nodes) {
+    throw bad_input(
+        "following every route among {} nodes would take too long.\nUse at most {}, or give the "
+        "topology its own `metrics`.",
+        nodes(), most_nodes);
+  }
+  Metrics metrics{.bisection_is_exact = false, .layout = "in a line, by number"};
+  std::vector<std::set<NodeId>> neighbours(vertices());
+  std::int64_t total_distance = 0;
+  for (NodeId destination = 0; destination < nodes(); ++destination) {
+    // Routes to one destination form a tree, so a node on an earlier route needs none of its own.
+    std::vector<std::int64_t> distance(vertices(), -1);
+    distance[destination] = 0;
+    for (NodeId source = 0; source < nodes(); ++source) {
+      if (distance[source] < 0) {
+        const std::vector<NodeId> path = route(source, destination);
+        for (std::size_t hop = 0; distance[path[hop]] < 0; ++hop) {
+          distance[path[hop]] = static_cast<std::int64_t>(path.size() - 1 - hop);
+          neighbours[path[hop]].insert(path[hop + 1]);
+          neighbours[path[hop + 1]].insert(path[hop]);
+        }
+      }
+      total_distance += distance[source];
+      metrics.diameter = std::max(metrics.diameter, distance[source]);
+    }
+  }
+  for (NodeId vertex = 0; vertex < vertices(); ++vertex) {
+    metrics.degree = std::max(metrics.degree, std::ssize(neighbours[vertex]));
+    if (vertex < nodes() && neighbours[vertex].size() != neighbours[0].size())
+      metrics.symmetric = false;
+    for (const NodeId other : neighbours[vertex]) {
+      if (other < vertex) continue;
+      ++metrics.links;
+      if (vertex < nodes() / 2 && other >= nodes() / 2) ++metrics.bisection_width;
+      metrics.wire_length = std::max<double>(metrics.wire_length, other - vertex);
+    }
+  }
+  metrics.mean_distance = mean_over_pairs(static_cast<double>(total_distance));
+  return metrics;
+}
+
 Registry<MakeTopology>& topologies() {
+  const auto lattice = [](int dimensions, bool wraps) {
+    return [=](NodeId nodes) { return std::make_unique<Lattice>(nodes, dimensions, wraps); };
+  };
   static Registry<MakeTopology> registry{
       {"hypercube", [](NodeId nodes) { return std::make_unique<Hypercube>(nodes); }},
+      {"ring", lattice(1, true)},
+      {"mesh2d", lattice(2, false)},
+      {"mesh3d", lattice(3, false)},
+      {"torus2d", lattice(2, true)},
+      {"torus3d", lattice(3, true)},
+      {"complete", [](NodeId nodes) { return std::make_unique<CompleteGraph>(nodes); }},
+      {"fat-tree", [](NodeId nodes) { return std::make_unique<FatTree>(nodes); }},
   };
   return registry;
 }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <random>
 
 #include "gridcube/core/error.hpp"
@@ -55,6 +56,16 @@ void PendingFile::publish() {
     throw run_failed("cannot write {}: {}.\nThe results are whole in {}; rename that file.",
                      target_.string(), std::strerror(errno), draft_.string());
   }
+}
+
+void PendingFile::publish(std::string_view text) {
+  std::ofstream file(draft_, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file)
+    throw run_failed("cannot write {}: {}.\nFree some space, or choose another --out.",
+                     target_.string(), std::strerror(errno));
+  publish();
 }
 
 bool PendingFile::discard_draft() {

@@ -38,9 +38,9 @@ void EventQueue::pop_wave(std::vector<Event>& wave) {
   wave.clear();
   wave.swap(due_);
   if (wave.size() == 1) return;
-  boost::sort::pdqsort_branchless(
-      wave.begin(), wave.end(),
-      [](const Event& one, const Event& other) { return one.order < other.order; });
+  boost::sort::pdqsort(wave.begin(), wave.end(), [](const Event& one, const Event& other) {
+    return one.to != other.to ? one.to < other.to : one.order < other.order;
+  });
 }
 
 }  // namespace gridcube

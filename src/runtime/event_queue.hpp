@@ -34,8 +34,9 @@ class EventQueue {
   // `never` if empty.
   Time next_time() const;
 
-  // Replaces `wave` by all the events of the next time, in (sender, sequence) order. Those pushed
-  // for that same time while it is handled make the wave after it.
+  // Replaces `wave` by all the events of the next time, by receiver, which walks memory in order,
+  // and then by (sender, sequence). Those pushed for that same time while it is handled make the
+  // wave after it.
   void pop_wave(std::vector<Event>& wave);
 
  private:

@@ -1,13 +1,15 @@
 #include "runtime/engines.hpp"
 #include "runtime/event_queue.hpp"
+#include "runtime/session.hpp"
+#include "runtime/window_exchange.hpp"
 
 namespace gridcube {
 namespace {
 
 class VirtualEngine final : public Context {
  public:
-  VirtualEngine(const Cast& cast, Time origin)
-      : cast_(cast), stamper_(cast.actors.size()), now_(origin) {}
+  VirtualEngine(const Cast& cast, Time origin, WindowExchange& exchange)
+      : cast_(cast), exchange_(exchange), stamper_(cast.actors.size()), now_(origin) {}
   VirtualEngine(const VirtualEngine&) = delete;
   VirtualEngine& operator=(const VirtualEngine&) = delete;
   ~VirtualEngine() {
@@ -18,7 +20,10 @@ class VirtualEngine final : public Context {
 
   void send(ActorId to, Message message, Duration delay) override {
     stamper_.stamp(message, self_, to, now_ + delay);
-    queue_.push(Event::of(std::move(message)));
+    if (cast_.actors[to] != nullptr) return queue_.push(Event::of(std::move(message)));
+    if (delay < cast_.lookahead)
+      throw run_failed("a message between ranks is quicker than the lookahead.");
+    exchange_.post(cast_.rank_of[to], std::move(message));
   }
 
   void set_timer(Time at, Token token) override {
@@ -34,6 +39,26 @@ class VirtualEngine final : public Context {
   void cancel_work() override {}
   void stop(Duration notice) override { end_ = std::min(end_, now_ + notice); }
 
+  // Each window starts at the earliest event on any rank and lasts the lookahead, so nothing that
+  // another rank does within it can matter here until it is over.
+  std::optional<Error> run_in_windows() {
+    std::optional<Error> failure;
+    for (Time limit = Time::min();;) {
+      try {
+        if (limit == Time::min()) start();
+        run_before(limit);
+      } catch (...) {
+        failure = current_error();
+        end_ = Time::min();
+      }
+      const WindowExchange::Horizon all =
+          exchange_.finish_window({queue_.next_time(), end_}, queue_);
+      end_ = all.end;
+      if (all.next >= end_) return failure;
+      limit = all.next + cast_.lookahead;
+    }
+  }
+
   void start() {
     for (self_ = 0; self_ < std::ssize(cast_.actors); ++self_) {
       if (Actor* actor = cast_.actors[self_]) actor->on_start(*this);
@@ -46,6 +71,8 @@ class VirtualEngine final : public Context {
       queue_.pop_wave(wave_);
       events_ += std::ssize(wave_);
       for (handled_ = 0; handled_ < wave_.size();) {
+        constexpr std::size_t ahead = 6;
+        if (handled_ + ahead < wave_.size()) prefetch(wave_[handled_ + ahead]);
         const Event& event = wave_[handled_++];
         self_ = event.to;
         event.deliver(*cast_.actors[self_], *this);
@@ -56,7 +83,13 @@ class VirtualEngine final : public Context {
   std::int64_t events() const { return events_; }
 
  private:
+  void prefetch(const Event& event) const {
+    __builtin_prefetch(cast_.actors[event.to]);
+    if (event.is_message) __builtin_prefetch(event.message);
+  }
+
   const Cast& cast_;
+  WindowExchange& exchange_;
   Stamper stamper_;
   EventQueue queue_;
   std::vector<Event> wave_;
@@ -71,11 +104,16 @@ class VirtualEngine final : public Context {
 
 Outcome run_on_virtual_clock(World& world, const Cast& cast, const Timing& timing) {
   const Duration started = real_now();
-  VirtualEngine engine(cast, timing.origin);
-  world.together([&] {
-    engine.start();
-    engine.run_before(never);
-  });
+  WindowExchange exchange(world);
+  VirtualEngine engine(cast, timing.origin, exchange);
+  if (cast.ranks_used() > 1) {
+    world.session().meet(engine.run_in_windows());
+  } else {
+    world.together([&] {
+      engine.start();
+      engine.run_before(never);
+    });
+  }
   return {real_now() - started, engine.events()};
 }
 

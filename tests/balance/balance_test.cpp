@@ -76,13 +76,27 @@ TEST(Hierarchical, DefaultsSuitTasksOfMillisecondsAndOfDays) {
   }
 }
 
+TEST(Central, EqualPesAreAnMMcQueue) {
+  const auto runs = virtual_balance(
+      "--grid 1/1/2 --speed 1 --tasks 2e5 --instructions exponential(1) --load 0.6 --policy "
+      "central");
+  EXPECT_NEAR(runs.at(0).summary.number("mean_response_s"), 1 / (1 - 0.6 * 0.6), 0.03);
+}
+
+TEST(Stealing, TakesHalfTheQueue) {
+  const auto runs = virtual_balance(
+      "--grid 1/1/2 --speed 1 --tasks 9 --instructions 10 --homes one --policy stealing");
+  EXPECT_THAT(runs.at(0).table("tasks").integers("pe"), ElementsAre(0, 0, 0, 0, 0, 1, 1, 1, 1));
+}
+
 TEST(BalanceOnRanks, RealRanksFinishEveryTaskOnceAndMoveWork) {
   const int ranks = world().size();
   const std::string grid = ranks % 4 == 0 ? fmt::format("2/2/{}", ranks / 4) : "hosts";
   const auto runs = balance_runs(fmt::format(
-      "--grid {} --tasks {} --homes one --bytes 20kB --time-scale 5000 --work sleep,cpu", grid,
-      8 * ranks));
-  EXPECT_EQ(runs.size(), world().is_root() ? 4 : 0);
+      "--grid {} --tasks {} --homes one --bytes 20kB --time-scale 5000 --work sleep,cpu "
+      "--policy none,hierarchical,central,stealing",
+      grid, 8 * ranks));
+  EXPECT_EQ(runs.size(), world().is_root() ? 8 : 0);
   for (const auto& run : runs) {
     expect_sound_schedule(run);
     EXPECT_EQ(run.summary.number("migrations") > 0,

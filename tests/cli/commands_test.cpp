@@ -50,6 +50,46 @@ TEST_F(Shell, TablesSayWhatWasReal) {
             HasSubstr("--clock virtual")));
 }
 
+TEST_F(Shell, VirtualRunsGiveTheSameBitsOnAnyNumberOfRanks) {
+  const std::string balance =
+      "balance --grid 3/2/4 --tasks 600 --load 0.9 --homes skewed,root --policy "
+      "none,hierarchical,central,stealing,ideal";
+  for (const auto& [command, tables] :
+       {std::pair{balance, "tasks pes loads"},
+        {"bench traffic --pattern random,all-to-all --rounds 3 --nodes 60 --topology "
+         "hypercube,fat-tree,torus2d --switching cut-through",
+         "samples links"},
+        {"bench sort,stencil --size 1e4 --nodes 37 --speed 'uniform(1e8, 1e9)'",
+         "samples links"}}) {
+    std::vector<nlohmann::json> expected_runs;
+    std::string expected_tables;
+    for (const int ranks : {1, 2, 3, 7}) {
+      auto runs = sh(fmt::format("mpirun --oversubscribe -n {} gridcube {} --clock virtual --json "
+                                 "--out r.h5 --force",
+                                 ranks, command))
+                      .json();
+      EXPECT_EQ(runs.at(0)["ranks"], ranks);
+      for (auto& run : runs) run["ranks"] = run["wall_s"] = run["oversubscribed"] = nullptr;
+      const std::string exported =
+          sh(fmt::format("for table in {}; do gridcube export r.h5 --table $table; done", tables))
+              .out;
+      if (ranks == 1) std::tie(expected_runs, expected_tables) = std::tie(runs, exported);
+      EXPECT_EQ(runs, expected_runs) << ranks << " ranks";
+      EXPECT_TRUE(exported == expected_tables && exported.size() > 1000)
+          << ranks << " ranks: " << command;
+    }
+  }
+}
+
+TEST_F(Shell, CalibrationWritesAMachineThatVirtualRunsRead) {
+  if (Site::here().cores.size() < 2) GTEST_SKIP() << "calibration needs two cores";
+  const auto machine = sh("mpirun -n 2 gridcube calibrate --out m.toml --json").json().at(0);
+  const auto run =
+      sh("gridcube bench stencil --nodes 4 --clock virtual --machine m.toml --json").json().at(0);
+  EXPECT_EQ(run["latency_s"], machine["latency_s"]);
+  EXPECT_NE(run["speed_per_s"], 1e9);
+}
+
 void expect_balancing_wins(const std::vector<nlohmann::json>& runs, int tasks) {
   ASSERT_EQ(runs.size(), 2);
   for (const auto& run : runs) EXPECT_EQ(run["completed"], tasks);

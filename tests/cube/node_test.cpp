@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "gridcube/cube/machine.hpp"
+#include "gridcube/platform/built_in_topologies.hpp"
 #include "support/support.hpp"
 
 namespace gridcube::test {

@@ -1,7 +1,7 @@
 #include <bit>
 
+#include "gridcube/platform/built_in_topologies.hpp"
 #include "gridcube/platform/grid.hpp"
-#include "gridcube/platform/topology.hpp"
 #include "support/support.hpp"
 
 namespace gridcube::test {

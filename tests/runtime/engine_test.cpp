@@ -3,7 +3,6 @@
 #include <atomic>
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include "gridcube/core/random.hpp"
 #include "runtime/event_queue.hpp"

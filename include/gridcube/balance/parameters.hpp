@@ -50,8 +50,9 @@ inline constexpr Parameter homes{
     "homes", "workload.homes", "",
     "even, skewed(EXPONENT), one or root; for a trace also site or user"};
 
-inline constexpr Parameter policy{"policy", "balance.policy", "none,hierarchical",
-                                  "Policies to compare: none, hierarchical, ideal", list};
+inline constexpr Parameter policy{
+    "policy", "balance.policy", "none,hierarchical",
+    "Policies to compare: none, hierarchical, central, stealing, ideal", list};
 inline constexpr Parameter order{"order", "balance.order", "fifo",
                                  "Queue order within a priority: fifo or shortest"};
 inline constexpr Parameter period{"period", "balance.period", "",

@@ -13,6 +13,8 @@ namespace gridcube {
 double parse_number(std::string_view text);
 double parse_non_negative(std::string_view text);
 double parse_positive(std::string_view text);
+// From 0 to 1, also as `5%`.
+double parse_share(std::string_view text);
 
 // A whole number, also as `1e8` or `2^22`.
 std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t most);

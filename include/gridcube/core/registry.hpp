@@ -36,6 +36,8 @@ class Registry {
     return entries_[choose(name, names)];
   }
 
+  const std::vector<Entry>& entries() const { return entries_; }
+
  private:
   std::vector<Entry> entries_;
 };

@@ -52,7 +52,10 @@ struct Execution {
 void check_ranks(const World& world, NodeId nodes);
 
 // Collective. Runs `program` on every node. Throws on all ranks if one throws or they deadlock.
+// `prepare` is called for each node, on its rank, before the clock starts.
+
 Execution execute(World& world, const Topology& topology, const Machine& machine,
-                  const std::function<Program(Node&)>& program);
+                  const std::function<Program(Node&)>& program,
+                  const std::function<void(NodeId)>& prepare = {});
 
 }  // namespace gridcube::cube

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "gridcube/core/registry.hpp"
@@ -11,6 +13,23 @@
 namespace gridcube {
 
 using NodeId = std::int32_t;
+
+// Distances count links between two different nodes, and a link is both of its directions.
+struct Metrics {
+  // The most links at any node or switch.
+  std::int64_t degree = 0;
+  std::int64_t diameter = 0;
+  std::int64_t links = 0;
+  double mean_distance = 0;
+  // The fewest links whose loss parts the nodes in halves. Unless exact, the best cut known.
+  std::int64_t bisection_width = 0;
+  bool bisection_is_exact = true;
+  // The longest link, along the axes, with nodes a unit apart as `layout` says.
+  double wire_length = 0;
+  std::string layout;
+  // Whether the network looks the same from every node. Empty if that is not known.
+  std::optional<bool> symmetric;
+};
 
 // A network's shape and its routing. Nodes count from 0; switches, if any, follow them.
 class Topology {
@@ -25,20 +44,20 @@ class Topology {
   // The neighbour of `here` on the way to the node `destination`, which is not `here`.
   virtual NodeId next_hop(NodeId here, NodeId destination) const = 0;
 
+  // The default follows every route, and so refuses more than 4,096 nodes.
+  virtual Metrics metrics() const;
+
   // Both ends included.
   std::vector<NodeId> route(NodeId source, NodeId destination) const;
 
+ protected:
+  // `total` is over ordered pairs of nodes.
+  double mean_over_pairs(double total) const {
+    return nodes_ > 1 ? total / nodes_ / (nodes_ - 1) : 0;
+  }
+
  private:
   NodeId nodes_;
-};
-
-// Any node count: the cube of the next power of two, less its highest nodes.
-class Hypercube final : public Topology {
- public:
-  using Topology::Topology;
-
-  // E-cube routing. Lowest bit first keeps the channel order acyclic, so routes cannot deadlock.
-  NodeId next_hop(NodeId here, NodeId destination) const override;
 };
 
 using MakeTopology = std::function<std::unique_ptr<Topology>(NodeId nodes)>;

@@ -18,6 +18,8 @@ class PendingFile {
   const std::filesystem::path& draft() const { return draft_; }
 
   void publish();
+  // Writes the whole of a text file, and publishes it.
+  void publish(std::string_view text);
 
   // Removes the newest draft of this process, if it has one. Safe in a signal handler.
   static bool discard_draft();

@@ -27,6 +27,8 @@ struct Timing {
   // Wall clock: scenario seconds to a real second.
   double scale = 1;
   Effort effort = Effort::sleep;
+  // Virtual clock: whether all ranks may share the run.
+  bool shared = true;
 };
 
 // Each rank's group.

@@ -10,6 +10,8 @@ Registry<MakePolicy>& policies() {
   static Registry<MakePolicy> registry{
       {"none", make_none},
       {"hierarchical", make_hierarchical},
+      {"central", make_central},
+      {"stealing", make_stealing},
       // Its tasks are placed before the run, and then never move.
       {std::string(ideal_policy), make_none},
   };

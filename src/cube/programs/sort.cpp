@@ -36,7 +36,8 @@ class Sort final : public Trial {
     }
   }
 
-  void prepare() override {
+  void prepare(NodeId node) override {
+    if (node != host) return;
     keys_.resize(problem_.size);
     for (std::size_t i = 0; i < keys_.size(); ++i)
       keys_[i] = static_cast<Key>(mix(i, problem_.seed) >> 32);

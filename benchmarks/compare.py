@@ -1,0 +1,162 @@
+"""Times gridcube beside its peers, in turn, and prints each figure with its target.
+
+Usage: compare.py [SECTION...]
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+Figures = dict[str, Any]
+
+
+def output_of(command: list[str]) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def gridcube(arguments: str, ranks: int = 0) -> list[Figures]:
+    """Its runs, each with the whole process's `process_s` and `max_rss_mib`."""
+    launcher = ["mpirun", "-n", str(ranks)] if ranks else ONE_CORE
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/rss", *launcher]
+        command += [str(ROOT / "build/gridcube"), *arguments.split()]
+        start = time.perf_counter()
+        lines = output_of([*command, "--json", "--out", f"{folder}/r.h5"])
+        process = {
+            "process_s": time.perf_counter() - start,
+            "max_rss_mib": int(Path(folder, "rss").read_text()) / 1024,
+        }
+    return [json.loads(line) | process for line in lines.splitlines()]
+
+
+def typical(arguments: str, ranks: int = 0) -> Figures:
+    """The middle one of three."""
+    runs = [gridcube(arguments, ranks)[0] for _ in range(3)]
+    return sorted(runs, key=lambda run: float(run["process_s"]))[1]
+
+
+def peer(arguments: str, launcher: list[str] = ONE_CORE) -> Figures:
+    command = [*launcher, str(ROOT / "benchmarks/peers/run"), *arguments.split()]
+    figures: Figures = json.loads(output_of(command))
+    return figures
+
+
+def show(work: str, ours: str, theirs: str, ratio: float, target: float) -> None:
+    verdict = "met" if ratio >= target else "MISSED"
+    print(f"{work}: {ours}; {theirs}; {ratio:.2f} times, target {target}: {verdict}")
+
+
+def race(arguments: str, theirs: Figures, target: float) -> Figures:
+    ours = typical(f"{arguments} --clock virtual")
+    if theirs["peer"].startswith("smpi") and "checksum" in theirs:
+        assert ours["value"] == theirs["checksum"], "the two computed different things"
+    times = f"{ours['process_s']:.3f} s", f"{theirs['peer']} {theirs['wall_s']:.2f} s"
+    show(arguments, *times, theirs["wall_s"] / ours["process_s"], target)
+    return ours
+
+
+def kernels() -> None:
+    print(output_of([*ONE_CORE, str(ROOT / "build/benchmarks/kernel_benchmark")]), end="")
+    efficiency = gridcube("bench pi --nodes 2", 2)[0]["efficiency"]
+    print(f"pi on 2 ranks: efficiency {efficiency:.3f}, target 0.9")
+
+
+def cube() -> None:
+    for nodes, target in (1024, 20), (16384, 50):
+        theirs = peer(f"smpi-exchange {nodes} 10 1024")
+        race(f"bench exchange --nodes {nodes}", theirs, target)
+    for program, size in ("pi", 10**8), ("sort", 2**22):
+        theirs = peer(f"smpi-{program} 16384 {size}")
+        ours = race(f"bench {program} --size {size} --nodes 16384", theirs, 10)
+        memory = ours["max_rss_mib"], theirs["max_rss_mib"]
+        show("  memory", f"{memory[0]:.0f} MiB", f"{memory[1]:.0f} MiB", memory[1] / memory[0], 10)
+    million = gridcube("bench pi --nodes 1048576 --clock virtual")[0]
+    print(
+        f"pi on 1,048,576 nodes: {million['process_s']:.2f} s, "
+        f"{million['max_rss_mib']:.0f} MiB, target under 1024"
+    )
+
+
+def balance() -> None:
+    for grid, pes in ("2/5/25", 250), ("10/10/100", 10000):
+        theirs = peer(f"s4u-farm {pes} 1000000")
+        for policy, target in ("central", 10), ("hierarchical", 3):
+            race(f"balance --grid {grid} --tasks 1e6 --policy {policy}", theirs, target)
+
+
+def dispatch() -> None:
+    ours = typical(
+        "balance --grid 1/1/2 --speed 1 --tasks 2e6 --instructions 0 --bytes 0 "
+        "--homes root --policy central --time-scale 1",
+        ranks=2,
+    )
+    rate = ours["tasks"] / ours["wall_s"]
+    work = f"empty tasks on 2 ranks, {ours['migrations'] / ours['tasks']:.0%} on the second"
+    for arguments, target in ("mpi4py-farm 2 100000 0", 20), ("mpi-farm 2 2000000 0", 0.5):
+        theirs = peer(arguments, [])
+        their_rate = f"{theirs['peer']} {theirs['tasks_per_s']:.3g}/s"
+        show(work, f"{rate:.3g}/s", their_rate, rate / theirs["tasks_per_s"], target)
+
+
+def ranks() -> None:
+    arguments = "bench exchange --nodes 65536 --clock virtual"
+    pairs = [[gridcube(arguments, n)[0]["process_s"] for n in (1, 2)] for _ in range(3)]
+    one, two = (statistics.median(times) for times in zip(*pairs))
+    show(arguments, f"{two:.2f} s on 2 ranks", f"{one:.2f} s on 1", one / two, 1.6)
+
+
+def growth() -> None:
+    for arguments, small in (
+        ("bench exchange --nodes 2048 --rounds {}", 10),
+        ("bench pi --size 1e6 --nodes {}", 100000),
+        ("bench traffic --pattern all-to-one --nodes {}", 20000),
+        ("balance --policy central --tasks {}", 200000),
+        ("balance --policy hierarchical --load 0.9 --tasks {}", 50000),
+    ):
+        few, many = (
+            gridcube(f"{arguments.format(n)} --clock virtual")[0]["process_s"]
+            for n in (small, 10 * small)
+        )
+        print(f"{arguments.format(small)}, then ten times: {many / few:.1f} times the time")
+
+
+def prediction() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        machine = f"{folder}/machine.toml"
+        program = str(ROOT / "build/gridcube")
+        output_of(["mpirun", "-n", "2", program, "calibrate", "--out", machine])
+        for name, sizes in ("pi", "3e7,3e8"), ("sort", "3e6,1e7"), ("stencil", "3e6,1e7"):
+            both = f"--nodes 1,2 --repeat 11 --clock wall,virtual --machine {machine}"
+            runs = gridcube(f"bench {name} --size {sizes} {both}", 2)
+            for real, emulated in zip(runs[:4], runs[4:]):
+                print(
+                    f"{name} {real['size']:.0e} on {real['nodes']}: "
+                    f"measured {real['time_s']:.4f} s, emulated {emulated['time_s']:.4f} s, "
+                    f"{emulated['time_s'] / real['time_s'] - 1:+.1%}, target within 10%"
+                )
+
+
+SECTIONS: list[Callable[[], None]] = [kernels, cube, balance, dispatch, ranks, growth, prediction]
+
+
+def main() -> None:
+    by_name = {section.__name__: section for section in SECTIONS}
+    if not set(sys.argv[1:]) <= set(by_name):
+        sys.exit(f"the sections are: {' '.join(by_name)}")
+    print("Times are real, on the wall clock, unless they say emulated.")
+    for name in sys.argv[1:] or by_name:
+        print(f"\n== {name}", flush=True)
+        by_name[name]()
+
+
+if __name__ == "__main__":
+    main()

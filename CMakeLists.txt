@@ -15,6 +15,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -41,7 +42,7 @@ target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
-          tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)

@@ -17,7 +17,7 @@ target_compile_definitions(gridcube_tests PRIVATE
 target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
   gridcube::gridcube GTest::gmock nlohmann_json::nlohmann_json)
-add_dependencies(gridcube_tests gridcube darts star token_ring)
+add_dependencies(gridcube_tests gridcube darts star two_choices token_ring)
 gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.

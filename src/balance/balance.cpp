@@ -37,6 +37,7 @@ Parameters parameters() {
   static constexpr std::array all{&scenario,
                                   &clock_parameter,
                                   &grid,
+                                  &platform,
                                   &speed,
                                   &network_latency,
                                   &network_bandwidth,
@@ -61,17 +62,21 @@ Parameters parameters() {
                                   &estimate_error,
                                   &work,
                                   &time_scale,
+                                  &mtbf,
+                                  &mttr,
+                                  &failure_level,
+                                  &heartbeat,
                                   &seed_parameter};
   return all;
 }
 
 void compare_policies(World& world, const Settings& options, const RunSink& sink) {
-  const ScenarioSource source(options);
-  const auto names = source.settings.list(
+  const ScenarioFile file(options);
+  const auto names = file.settings.list(
       parameter::policy, [](std::string_view name) { return policies().find(name).name; });
-  for (const Settings& point : source.settings.sweep(parameters())) {
+  for (const Settings& point : file.settings.sweep(parameters())) {
     const Clock clock = point.get(clock_parameter, one_of<Clock>(clock_names));
-    const Scenario scenario = source.read(world, point, clock);
+    const Scenario scenario = read_scenario(world, file, point, clock);
     const Timing timing = read_timing(world, scenario, point, clock, names);
     std::vector<Run> runs;
     for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
@@ -79,9 +84,9 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
 
     add_gains(runs);
     for (Run& run : runs) {
-      run.summary.set("fitted", is_fitted(point));
+      run.summary.set("fitted", is_fitted(file, point));
       record_options(run.provenance, point, parameters());
-      if (!source.file_text.empty()) run.provenance.set("scenario_text", source.file_text);
+      if (!file.text.empty()) run.provenance.set("scenario_text", file.text);
       sink(std::move(run));
     }
   }

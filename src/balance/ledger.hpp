@@ -1,15 +1,17 @@
 #pragma once
 
-#include "balance/protocol.hpp"
+#include <deque>
+
 #include "balance/timetable.hpp"
+#include "balance/venue.hpp"
 
 namespace gridcube::balance {
 
-// Stands for the user: submits the tasks that have no home, and records each task's completion.
-// Policies cannot see it.
+// Stands for the user: submits the tasks that have no home, resubmits what a failed member held,
+// and records each task's first completion. Policies cannot see it, and it does not fail.
 class Ledger final : public Actor {
  public:
-  Ledger(const Scenario& scenario, std::span<const Task> homeless);
+  Ledger(const Venue& venue, std::span<Task> homeless);
 
   void on_start(Context& context) override;
   void on_message(Context& context, Message message) override;
@@ -17,16 +19,51 @@ class Ledger final : public Actor {
 
   // By task. Throws if the run ended without them all.
   std::vector<Completion> take_completions();
+  std::int64_t reruns() const { return reruns_; }
+  std::int64_t duplicates() const { return duplicates_; }
 
  private:
-  void submit(Context& context, std::span<const Task> tasks) const;
+  // The newest custody that the ledger has heard of. A task taken for lost may live on as an
+  // older copy, but the newest is always either alive or resubmitted.
+  struct Whereabouts {
+    ActorId owner = -1;
+    std::int32_t custody = 0;
+  };
+  struct Submission {
+    Time at;
+    std::vector<Custody> tasks;
+  };
 
-  const Scenario& scenario_;
+  void submit(Context& context, std::span<const Task> tasks);
+  void resubmit(Context& context, std::span<const std::int32_t> indices);
+  bool is_current(Custody task) const;
+  void on_completion(Context& context, const Completion& completion);
+  void on_holding(PeId holder, std::span<const Custody> tasks);
+  void on_undelivered(Context& context, std::span<const Custody> tasks);
+  void on_gone(Context& context, const Gone& gone);
+  void on_root(Context& context, const RootIsHere& root);
+  Error stalled() const;
+
+  const Venue& venue_;
   Timetable arrivals_;
+  Term root_;
   std::vector<Completion> completions_;
   // Far smaller than the records, and so quicker to look in.
   std::vector<bool> finished_;
   std::size_t unfinished_;
+
+  // Only where members can fail.
+  std::vector<Whereabouts> whereabouts_;
+  // By PE, with stale entries.
+  std::vector<std::vector<std::int32_t>> held_;
+  std::deque<Submission> unconfirmed_;
+  std::vector<bool> gone_for_good_;
+  PeId pes_left_ = 0;
+  std::int64_t reruns_ = 0;
+  std::int64_t duplicates_ = 0;
+  std::int64_t losses_since_completion_ = 0;
+  double patience_s_ = 0;
+  Time last_activity_{};
 };
 
 }  // namespace gridcube::balance

@@ -11,8 +11,6 @@
 namespace gridcube::balance {
 namespace {
 
-constexpr auto level_names = std::to_array<std::string_view>({"pe", "network", "cluster", "grid"});
-
 // Integers where every id is one, as in traces; otherwise the user's text.
 Column id_column(const Workload& workload) {
   Integers numbers(workload.tasks.size());
@@ -71,6 +69,17 @@ Table load_table(const std::vector<LoadSample>& loads) {
        column_of("load_s", "s", loads, &LoadSample::load_s)}};
 }
 
+Table event_table(const std::vector<Incident>& incidents) {
+  Texts actions;
+  for (const Incident& incident : incidents)
+    actions.push_back(name_of(incident.action, action_names));
+  return {"events",
+          {column_of("time_s", "s", incidents,
+                     [](const auto& incident) { return to_seconds(incident.time); }),
+           column_of("pe", "", incidents, &Incident::pe),
+           {"action", "", actions}}};
+}
+
 void summarise_tasks(Record& summary, const Scenario& scenario, const History& history) {
   const Workload& workload = scenario.workload;
   DurationSum response;
@@ -94,7 +103,10 @@ void summarise_tasks(Record& summary, const Scenario& scenario, const History& h
       .set("skipped", skipped)
       .set("skipped_reasons", describe(workload.skipped))
       .set("completed", std::ssize(history.completions))
-      .set("reruns", 0)
+      .set("reruns", history.reruns)
+      .set("duplicates", history.duplicates)
+      .set("failures", std::ranges::count(history.incidents, Action::fail, &Incident::action))
+      .set("takeovers", history.traffic.takeovers)
       .set("mean_response_s", response.seconds() / static_cast<double>(workload.tasks.size()))
       .set("p99_response_s", quantile(std::move(responses_s), 0.99))
       .set("makespan_s", makespan_s)
@@ -145,7 +157,7 @@ Tuning default_tuning(const Grid& grid, const Workload& workload) {
   const double mean_speed = grid.total_speed() / grid.pes();
   for (const TaskSpec& task : workload.tasks) {
     lengths_s.push_back(task.instructions / mean_speed);
-    tuning.some_tasks_have_no_home = tuning.some_tasks_have_no_home || task.home == no_home;
+    tuning.tasks_enter_at_root = tuning.tasks_enter_at_root || task.home == no_home;
   }
   const double mean_s = estimate_mean(lengths_s).mean;
   tuning.mean_task = from_seconds(mean_s);
@@ -167,6 +179,7 @@ Run run_policy(World& world, const Scenario& scenario, std::string_view policy, 
   summarise_tasks(run.summary, scenario, history);
   summarise_traffic(run.summary, history);
   summarise_model(run.summary, scenario, timing);
+  if (history.heartbeat > Duration{}) run.summary.set("heartbeat_s", to_seconds(history.heartbeat));
   if (timing.clock == Clock::wall) {
     run.summary.set("distortion_percent",
                     100 * measured_distortion(scenario.workload, history.completions));
@@ -177,6 +190,7 @@ Run run_policy(World& world, const Scenario& scenario, std::string_view policy, 
   run.tables.push_back(task_table(scenario.workload, history.completions));
   run.tables.push_back(pe_table(scenario.grid, history));
   run.tables.push_back(load_table(history.loads));
+  if (!history.incidents.empty()) run.tables.push_back(event_table(history.incidents));
   return run;
 }
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/line_reader.hpp"
-#include "core/toml_file.hpp"
 #include "gridcube/core/quantity.hpp"
+#include "gridcube/platform/simgrid_platform.hpp"
 
 namespace gridcube::balance {
 namespace {
@@ -20,7 +19,8 @@ Scenario one_network_per_host(const World& world) {
   return {.grid = Grid({sizes}), .ranks = ranks};
 }
 
-Scenario read_tree(const World& world, const Settings& point, Clock clock) {
+Scenario read_tree(const World& world, const Shape& shape, const Settings& point, Clock clock) {
+  if (!shape.empty()) return {Grid(shape)};
   return point.get(parameter::grid, [&](std::string_view text) -> Scenario {
     if (text.empty()) text = clock == Clock::wall ? "hosts" : "2/5/25";
     return lower_case(text) == "hosts" ? one_network_per_host(world)
@@ -42,13 +42,53 @@ void set_speeds(std::span<double> speeds, std::string_view text, Random random) 
   std::ranges::transform(items, speeds.begin(), parse_speed);
 }
 
-void read_links(Grid& grid, const Settings& point) {
-  const auto read = [&](const Parameter& latency, const Parameter& bandwidth) {
-    return Link{point.get(latency, parse_duration), point.get(bandwidth, parse_bandwidth)};
+void read_speeds(Scenario& scenario, const ScenarioFile& file, const Platform& platform,
+                 const Settings& point) {
+  Grid& grid = scenario.grid;
+  if (!platform.speeds.empty() && !point.has(parameter::speed)) {
+    grid.speeds = platform.speeds;
+    return;
+  }
+  point.get(parameter::speed, [&](std::string_view text) {
+    set_speeds(grid.speeds, text, Random(scenario.seed, Stream::speeds));
+  });
+  for (std::int32_t cluster = 0; cluster < std::ssize(file.cluster_speeds); ++cluster) {
+    if (!file.cluster_speeds[cluster]) continue;
+    const Range pes = grid.members(Level::cluster, cluster);
+    file.cluster_speeds[cluster]->read([&](std::string_view text) {
+      set_speeds(std::span(grid.speeds).subspan(pes.first, pes.size()), text,
+                 Random(scenario.seed, Stream::speeds, cluster + 1));
+    });
+  }
+}
+
+void read_links(Grid& grid, const Platform& platform, const Settings& point) {
+  const auto read = [&](Level level, const Parameter& latency, const Parameter& bandwidth) {
+    Link& link = grid.links[level] = {point.get(latency, parse_duration),
+                                      point.get(bandwidth, parse_bandwidth)};
+    const std::optional<Link>& declared = platform.links[level];
+    if (declared && !point.has(latency)) link.latency = declared->latency;
+    if (declared && !point.has(bandwidth)) link.bytes_per_s = declared->bytes_per_s;
   };
-  grid.links = {{read(parameter::network_latency, parameter::network_bandwidth),
-                 read(parameter::cluster_latency, parameter::cluster_bandwidth),
-                 read(parameter::grid_latency, parameter::grid_bandwidth)}};
+  read(Level::network, parameter::network_latency, parameter::network_bandwidth);
+  read(Level::cluster, parameter::cluster_latency, parameter::cluster_bandwidth);
+  read(Level::grid, parameter::grid_latency, parameter::grid_bandwidth);
+}
+
+// `0` is a cluster, `0/1` one of its networks and `0/1/7` one of that network's PEs.
+Range parse_target(std::string_view text, const Grid& grid) {
+  Level level = Level::grid;
+  std::int32_t group = 0;
+  for (const std::string_view part : split(text, '/')) {
+    if (level == Level::pe)
+      throw bad_input(
+          "{} has too many parts.\nWrite CLUSTER, CLUSTER/NETWORK or CLUSTER/NETWORK/PE.",
+          quote(text));
+    const Range children = grid.children(level, group);
+    group = children.first + static_cast<std::int32_t>(parse_whole(part, 0, children.size() - 1));
+    level = below(level);
+  }
+  return grid.members(level, group);
 }
 
 WorkloadSource read_workload_source(const Settings& point) {
@@ -85,6 +125,21 @@ Duration parse_period(std::string_view text) {
   return period;
 }
 
+Faults read_faults(const ScenarioFile& file, const Settings& point, const Grid& grid) {
+  Faults faults{.failing_level = point.get(parameter::failure_level, one_of<Level>(level_names)),
+                .mtbf = point.find(parameter::mtbf, parse_period),
+                .mttr = point.find(parameter::mttr, parse_period),
+                .heartbeat = point.find(parameter::heartbeat, parse_period)};
+  for (const Parameter* unused : {&parameter::mttr, &parameter::failure_level}) {
+    if (!faults.mtbf) point.refuse(*unused, "nothing fails by chance without --mtbf.");
+  }
+  for (const ScenarioFile::Event& event : file.events) {
+    faults.changes.emplace_back(event.change).pes =
+        event.target.read([&](std::string_view text) { return parse_target(text, grid); });
+  }
+  return faults;
+}
+
 double parse_error_factor(std::string_view text) {
   const double factor = parse_non_negative(text);
   if ((factor > 0 && factor < 1) || factor > 1e6) {
@@ -104,45 +159,43 @@ void read_tuning(Tuning& tuning, const Settings& point) {
 
 }  // namespace
 
-ScenarioSource::ScenarioSource(const Settings& options) {
-  if (options.has(parameter::scenario)) {
-    const std::string path = options.text(parameter::scenario);
-    file_text = read_text(path);
-    settings = TomlFile(path).settings(parameters(), {});
+Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
+  Platform platform{file.shape};
+  if (point.has(parameter::platform)) {
+    point.refuse(parameter::grid, "the platform file already gives the grid.");
+    platform = read_simgrid_platform(point.text(parameter::platform));
   }
-  // A workload on the command line replaces the file's, whichever kind each is.
-  if (options.has(parameter::workload)) {
-    settings.unset(parameter::tasks).unset(parameter::instructions).unset(parameter::arrivals);
-  }
-  settings.override_with(options);
-}
-
-Scenario ScenarioSource::read(World& world, const Settings& point, Clock clock) const {
-  Scenario scenario = read_tree(world, point, clock);
+  Scenario scenario = read_tree(world, platform.shape, point, clock);
   Grid& grid = scenario.grid;
   scenario.seed = point.seed();
-  point.get(parameter::speed, [&](std::string_view text) {
-    set_speeds(grid.speeds, text, Random(scenario.seed, Stream::speeds));
-  });
-  read_links(grid, point);
+  read_speeds(scenario, file, platform, point);
+  read_links(grid, platform, point);
+  scenario.faults = read_faults(file, point, grid);
   scenario.order = point.get(parameter::order, one_of<Order>(order_names));
   scenario.estimate_error = point.get(parameter::estimate_error, parse_error_factor);
 
-  const WorkloadSource source = read_workload_source(point);
+  WorkloadSource source = read_workload_source(point);
+  if (point.has(parameter::platform) && !point.has(parameter::instructions)) {
+    // The default sizes are for a speed of 1, and would take nanoseconds here.
+    source.instructions.first *= grid.total_speed() / grid.pes();
+    source.instructions.second *= grid.total_speed() / grid.pes();
+  }
   if (world.is_root()) {
     scenario.workload = make_workload(source, {grid.pes(), grid.total_speed()}, scenario.seed);
     scenario.tuning = default_tuning(grid, scenario.workload);
   }
   scenario.tuning = world.broadcast(scenario.tuning);
   read_tuning(scenario.tuning, point);
+  if (scenario.faults.need_heartbeats()) scenario.tuning.tasks_enter_at_root = true;
   return scenario;
 }
 
-bool is_fitted(const Settings& point) {
+bool is_fitted(const ScenarioFile& file, const Settings& point) {
   using namespace parameter;
-  return std::ranges::none_of(
-      std::array{&speed, &workload, &instructions, &arrivals, &homes, &load},
-      [&](const Parameter* given) { return point.has(*given); });
+  return file.cluster_speeds.empty() &&
+         std::ranges::none_of(
+             std::array{&platform, &speed, &workload, &instructions, &arrivals, &homes, &load},
+             [&](const Parameter* given) { return point.has(*given); });
 }
 
 }  // namespace gridcube::balance

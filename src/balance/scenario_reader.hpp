@@ -1,22 +1,13 @@
 #pragma once
 
-#include "gridcube/balance/parameters.hpp"
-#include "gridcube/balance/scenario.hpp"
+#include "balance/scenario_file.hpp"
 
 namespace gridcube::balance {
 
-// A scenario file, if the options name one, with the options laid over it.
-struct ScenarioSource {
-  Settings settings;
-  std::string file_text;
-
-  explicit ScenarioSource(const Settings& options);
-
-  // Collective. `point` is one of the settings' sweep. Only rank 0 reads the workload.
-  Scenario read(World& world, const Settings& point, Clock clock) const;
-};
+// Collective. `point` is one of the file's sweep. Only rank 0 reads the workload.
+Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock);
 
 // True if speeds and tasks are the defaults that were fitted to the paper's results.
-bool is_fitted(const Settings& point);
+bool is_fitted(const ScenarioFile& file, const Settings& point);
 
 }  // namespace gridcube::balance

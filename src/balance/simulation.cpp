@@ -43,13 +43,6 @@ Cast cast_virtually(const Grid& grid, std::int64_t most_ranks) {
   return cast;
 }
 
-Task make_task(const Scenario& scenario, std::int32_t index) {
-  const TaskSpec& spec = scenario.workload.tasks[index];
-  if (scenario.estimate_error == 1) return {index, spec, spec.instructions};
-  const double slip = 2 * Random(scenario.seed, Stream::estimates, index).uniform() - 1;
-  return {index, spec, spec.instructions * std::pow(scenario.estimate_error, slip)};
-}
-
 // For each rank, its actors' tasks one actor after another, and how many each has.
 struct Deal {
   std::vector<std::vector<Task>> tasks;
@@ -80,6 +73,19 @@ Deal deal_tasks(const Scenario& scenario, const Cast& cast, bool ideally, int ra
   return deal;
 }
 
+Duration heartbeat_for(World& world, const Scenario& scenario, const Timing& timing) {
+  if (!scenario.faults.need_heartbeats()) return {};
+  // A quicker one would take members for dead that are only far away, or late on a real machine.
+  Duration floor = 8 * scenario.grid.longest_latency();
+  for (const Link& link : scenario.grid.links.values) floor = std::max(floor, 8 * link.hold(1000));
+  if (timing.clock == Clock::wall) {
+    const Duration real = std::chrono::milliseconds{50} + 10 * typical_lateness(world).across_hosts;
+    floor = std::max(floor, from_seconds(to_seconds(real) * timing.scale));
+  }
+  return world.broadcast(
+      std::max(scenario.faults.heartbeat.value_or(2 * scenario.tuning.period), floor));
+}
+
 Time first_submit(const Workload& workload) {
   Time first = never;
   for (const TaskSpec& task : workload.tasks) first = std::min(first, task.submit);
@@ -99,6 +105,10 @@ void collect_members(World& world, const std::deque<Member>& members, const Venu
     member.load_log().append_to(history.loads);
   }
   history.loads = world.gather(std::move(history.loads));
+  history.incidents = world.gather(venue.incidents);
+  std::ranges::stable_sort(history.incidents, {}, [](const Incident& one) {
+    return std::pair{one.time, one.pe};
+  });
   inboxes = world.gather(std::move(inboxes));
   history.messages_received.resize(inboxes.size());
   for (const Inbox& inbox : inboxes) history.messages_received[inbox.pe] = inbox.messages;
@@ -109,18 +119,6 @@ void collect_members(World& world, const std::deque<Member>& members, const Venu
 }
 
 }  // namespace
-
-void Traffic::add(const Traffic& other) {
-  messages += other.messages;
-  reports += other.reports;
-  in_transit += other.in_transit;
-  for (const Level level : group_levels) {
-    migrations[level] += other.migrations[level];
-    task_bytes[level] += other.task_bytes[level];
-    note_bytes[level] += other.note_bytes[level];
-    escalations[level] += other.escalations[level];
-  }
-}
 
 void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy) {
   const Grid& grid = scenario.grid;
@@ -148,6 +146,11 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const Grid& grid = scenario.grid;
   const auto [name, make_policy] = policies().find(policy);
   const bool ideally = name == ideal_policy;
+  if (ideally && (scenario.faults.mtbf || !scenario.faults.changes.empty())) {
+    throw bad_input(
+        "`ideal` places all tasks beforehand, on a grid that does not change.\nLeave out it or the "
+        "events.");
+  }
   if (timing.clock == Clock::wall) check_wall_clock(world, scenario, name);
   Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario)
                                           : cast_virtually(grid, timing.shared ? world.size() : 1);
@@ -159,7 +162,9 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const std::vector<std::size_t> counts = world.scatter(std::move(deal.counts));
 
   constexpr std::size_t samples_in_all = 1 << 18;
-  Venue venue{scenario, make_policy, std::clamp<std::size_t>(samples_in_all / grid.pes(), 4, 256)};
+  const Roster roster(scenario, timing.origin);
+  Venue venue{scenario, roster, make_policy, heartbeat_for(world, scenario, timing),
+              std::clamp<std::size_t>(samples_in_all / grid.pes(), 4, 256)};
   std::deque<Member> members;
   std::optional<Ledger> ledger;
   cast.actors.resize(cast.rank_of.size());
@@ -170,13 +175,18 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
     rest = rest.subspan(own.size());
     if (!std::ranges::is_sorted(own, {}, &Task::submit))
       std::ranges::stable_sort(own, {}, &Task::submit);
-    cast.actors[id] = id == ledger_id(grid) ? static_cast<Actor*>(&ledger.emplace(scenario, own))
+    cast.actors[id] = id == ledger_id(grid) ? static_cast<Actor*>(&ledger.emplace(venue, own))
                                             : &members.emplace_back(venue, id, own);
   }
 
-  History history{.outcome = run_actors(world, cast, timing), .ranks_used = cast.ranks_used()};
+  History history{.heartbeat = venue.heartbeat,
+                  .outcome = run_actors(world, cast, timing),
+                  .ranks_used = cast.ranks_used()};
   world.together([&] {
-    if (ledger) history.completions = ledger->take_completions();
+    if (!ledger) return;
+    history.completions = ledger->take_completions();
+    history.reruns = ledger->reruns();
+    history.duplicates = ledger->duplicates();
   });
   collect_members(world, members, venue, history);
   return history;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "balance/load_log.hpp"
-#include "balance/protocol.hpp"
+#include "balance/venue.hpp"
 
 namespace gridcube::balance {
 
@@ -13,6 +13,10 @@ struct History {
   std::vector<std::int64_t> messages_received;
   std::vector<LoadSample> loads;
   Traffic traffic;
+  std::vector<Incident> incidents;
+  std::int64_t reruns = 0;
+  std::int64_t duplicates = 0;
+  Duration heartbeat{};
   Outcome outcome;
   int ranks_used = 1;
 };

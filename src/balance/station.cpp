@@ -30,7 +30,7 @@ Load Station::load() const {
 }
 
 void Station::send(Address to, std::span<const Task> tasks) {
-  member_.ship(to, to.level < level_ ? Source::manager : Source::peer, tasks);
+  member_.courier().ship(to, to.level < level_ ? Source::manager : Source::peer, tasks);
 }
 
 void Station::report(const Load& load) {
@@ -39,10 +39,15 @@ void Station::report(const Load& load) {
   Traffic& traffic = member_.venue().traffic;
   if (load.escalates) ++traffic.escalations[above(level_)];
   if (parent().pe != member_.id()) ++traffic.reports;
-  post(parent().pe, Message::of(Report{level_, load}));
+  has_reported_ = true;
+  const Membership* membership = member_.membership();
+  const Terms terms =
+      membership == nullptr ? Terms{} : shared_from(above(level_), membership->terms());
+  post(parent().pe,
+       Message::of(Report{level_, load}, std::span(&terms, membership == nullptr ? 0 : 1)));
 }
 
-void Station::post(PeId to, Message message) { member_.post(to, std::move(message)); }
+void Station::post(PeId to, Message message) { member_.courier().post(to, std::move(message)); }
 
 void Station::wake_at(Time time) {
   if (time >= wake_) return;
@@ -54,6 +59,12 @@ void Station::on_wake_timer() {
   if (now() < wake_) return;
   wake_ = never;
   policy_->on_wake(*this);
+}
+
+void Station::on_heartbeat() {
+  has_reported_ = false;
+  policy_->on_heartbeat(*this);
+  if (!has_reported_ && level_ != Level::grid) report(load());
 }
 
 std::size_t Station::child_holding(PeId pe) const {

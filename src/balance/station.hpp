@@ -29,6 +29,7 @@ class Station final : public Seat {
   std::size_t child_holding(PeId pe) const;
   // A wake timer has come. It may be one that an earlier request replaced.
   void on_wake_timer();
+  void on_heartbeat();
 
  private:
   void post(PeId to, Message message) override;
@@ -39,6 +40,7 @@ class Station final : public Seat {
   std::vector<Child> children_;
   std::unique_ptr<Policy> policy_;
   Time wake_ = never;
+  bool has_reported_ = false;
 };
 
 }  // namespace gridcube::balance

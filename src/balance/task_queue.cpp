@@ -76,6 +76,25 @@ Task TaskQueue::remove(std::size_t position) {
   return task;
 }
 
+std::vector<Task> TaskQueue::remove(std::span<const std::size_t> positions) {
+  std::vector<Task> taken;
+  double instructions = 0;
+  for (const std::size_t position : positions)
+    instructions += taken.emplace_back(in_order()[position]).instructions;
+  const auto at = [&](std::size_t position) {
+    return sorted_.begin() + static_cast<std::ptrdiff_t>(head_ + position);
+  };
+  for (std::size_t gap = 1; gap <= positions.size(); ++gap) {
+    const std::size_t end = positions[positions.size() - gap];
+    const std::size_t begin =
+        gap < positions.size() ? positions[positions.size() - gap - 1] + 1 : 0;
+    std::move_backward(at(begin), at(end), at(end + gap));
+  }
+  head_ += positions.size();
+  forget(instructions);
+  return taken;
+}
+
 std::vector<Task> TaskQueue::take_back(std::size_t count) {
   const auto last = in_order().last(count);
   if (count == sorted_.size()) {

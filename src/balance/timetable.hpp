@@ -10,11 +10,11 @@ namespace gridcube::balance {
 // Tasks yet to be submitted, in the order of their submit times.
 class Timetable {
  public:
-  explicit Timetable(std::span<const Task> tasks) : tasks_(tasks) {}
+  explicit Timetable(std::span<Task> tasks) : tasks_(tasks) {}
 
   Time next() const { return tasks_.empty() ? never : tasks_.front().submit; }
 
-  std::span<const Task> take_due(Time now) {
+  std::span<Task> take_due(Time now) {
     const auto later =
         std::ranges::find_if(tasks_, [now](const Task& task) { return task.submit > now; });
     const auto count = static_cast<std::size_t>(later - tasks_.begin());
@@ -22,7 +22,7 @@ class Timetable {
   }
 
  private:
-  std::span<const Task> tasks_;
+  std::span<Task> tasks_;
 };
 
 }  // namespace gridcube::balance

@@ -1,8 +1,4 @@
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <set>
-
+#include "cli/balance_caption.hpp"
 #include "cli/recording.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/balance/balance.hpp"
@@ -11,39 +7,12 @@
 namespace gridcube::cli {
 namespace {
 
-std::string describe_balance_clock(std::span<const Record> runs) {
-  if (runs[0].text("clock") != "wall")
-    return "Virtual clock: all times are emulated, and work is charged.";
-  std::set<std::string> efforts;
-  for (const Record& run : runs)
-    efforts.insert(run.text("work") == "cpu" ? "burnt on the CPU" : "slept through");
-  return fmt::format(
-      "Wall clock: measured on {}. Work is {}.\nTimes are scenario seconds, {} to a real second.",
-      describe_ranks(runs), fmt::join(efforts, " or "), span_of(runs, "time_scale"));
-}
-
-Texts balance_caption(std::span<const Record> runs) {
-  const auto three_digits = [](double value) { return fmt::format("{:.3g}", value); };
-  Texts lines{describe_balance_clock(runs)};
-  lines.push_back(fmt::format("{} tasks on {} PEs{}; slowest {}, fastest {} instructions/s.",
-                              span_of(runs, "tasks"), span_of(runs, "pes"),
-                              std::get<bool>(runs[0]["fitted"]) ? " of the fitted scenario" : "",
-                              span_of(runs, "min_speed_per_s", three_digits),
-                              span_of(runs, "max_speed_per_s", three_digits)));
-  if (runs[0].number("skipped") > 0)
-    lines.push_back("Jobs skipped: " + runs[0].text("skipped_reasons") + ".");
-  const bool real =
-      std::ranges::all_of(runs, [](const Record& run) { return run.text("links") == "real"; });
-  lines.push_back(real
-                      ? "Links are real."
-                      : fmt::format("Modelled links: network {}, cluster {}, grid {}.",
-                                    describe_link(runs, "network_"),
-                                    describe_link(runs, "cluster_"), describe_link(runs, "grid_")));
-  return lines;
-}
-
 void print_balance(std::span<const Record> runs) {
-  print_tables(runs, balance::parameters(),
+  std::vector<Record> shown(runs.begin(), runs.end());
+  for (Record& run : shown) {
+    if (!run.has("heartbeat_s")) run.set("reruns", Value{});
+  }
+  print_tables(shown, balance::parameters(),
                {{"grid", "grid"},
                 {"policy", "policy"},
                 {"mean response", "mean_response_s", format_seconds},
@@ -54,6 +23,7 @@ void print_balance(std::span<const Record> runs) {
                 {"across networks", "internetwork_migrations", decimals(0)},
                 {"clusters", "intercluster_migrations", decimals(0)},
                 {"comm cost", "comm_cost_s", format_seconds},
+                {"reruns", "reruns", decimals(0)},
                 {"distortion", "distortion_percent", decimals(1, "%")}},
                balance_caption);
 }

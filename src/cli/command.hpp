@@ -42,6 +42,7 @@ inline constexpr Parameter force_parameter{"force", "", "", "Replace the file if
 std::vector<const Parameter*> with_output(Parameters own);
 
 Command balance_command();
+Command paper_command();
 Command bench_command();
 Command route_command();
 Command topology_command();

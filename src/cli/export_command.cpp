@@ -8,7 +8,7 @@ namespace gridcube::cli {
 namespace {
 
 constexpr Parameter export_table{"table", "", "runs",
-                                 "runs, tasks, pes, loads, ranks, samples or links",
+                                 "runs, tasks, pes, loads, events, ranks, samples or links",
                                  Parameter::Form::single};
 constexpr Parameter export_format{"format", "", "csv", "csv", Parameter::Form::single};
 

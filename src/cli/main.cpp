@@ -29,8 +29,9 @@ int report(const Error& error) {
 
 int run(World& world, std::span<char*> arguments) try {
   world.together([&] {
-    const std::array commands{balance_command(),  bench_command(),     route_command(),
-                              topology_command(), calibrate_command(), export_command()};
+    const std::array commands{balance_command(), paper_command(),    bench_command(),
+                              route_command(),   topology_command(), calibrate_command(),
+                              export_command()};
     Invocation invocation{world};
     if (const Command* command = parse_arguments(commands, arguments, invocation))
       command->run(invocation);

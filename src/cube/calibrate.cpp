@@ -31,29 +31,56 @@ Link measure_link(World& world) {
   return {from_seconds(latency_s), large / one_way_s(world, large, 100)};
 }
 
-// The speed at which the virtual clock gives the quickest measured time, which other programs
-// disturbed least. On rank 0 only.
-std::optional<Rate> measure_rate(World& world, Link link, const std::string& program,
-                                 std::int64_t size, int nodes) {
-  Numbers times_s;
-  const RunSink note_time = [&](const Run& run) {
-    times_s.push_back(run.summary.number("time_min_s"));
-  };
-  Settings options;
-  options.set(parameter::program, program)
-      .set(parameter::size, std::to_string(size))
-      .set(parameter::nodes, std::to_string(nodes));
-  bench(world, options, note_time);
-  // Infinite speed leaves the time for messages, and the default adds that for the operations.
-  constexpr double usual_speed = 1e9;
-  options.set(clock_parameter, "virtual")
-      .set(parameter::speed, fmt::format("1e30,{}", usual_speed))
-      .set(parameter::latency, fmt::to_string(to_seconds(link.latency)))
-      .set(parameter::bandwidth, fmt::to_string(link.bytes_per_s));
-  bench(world, options, note_time);
-  if (times_s.empty() || std::min(times_s[0], times_s[2]) <= times_s[1]) return std::nullopt;
-  return Rate{static_cast<double>(size) / nodes, nodes,
-              usual_speed * (times_s[2] - times_s[1]) / (times_s[0] - times_s[1])};
+// One program at one size and node count. Its figures are on rank 0 only.
+struct Probe {
+  std::string program;
+  std::int64_t size = 0;
+  int nodes = 1;
+  double quickest_s = INFINITY;
+
+  Numbers times_s(World& world, Settings options) const {
+    options.set(parameter::program, program)
+        .set(parameter::size, std::to_string(size))
+        .set(parameter::nodes, std::to_string(nodes));
+    Numbers times;
+    bench(world, options,
+          [&](const Run& run) { times.push_back(run.summary.number("time_min_s")); });
+    return times;
+  }
+
+  void measure(World& world) {
+    for (const double time_s : times_s(world, Settings{}.set(parameter::repeat, "1")))
+      quickest_s = std::min(quickest_s, time_s);
+  }
+
+  // The speed at which the virtual clock gives the measured time.
+  std::optional<Rate> fit(World& world, Link link) const {
+    // Infinite speed leaves the time for messages, and a finite one adds that for the operations.
+    constexpr double finite = 1e9;
+    const Numbers emulated_s =
+        times_s(world, Settings{}
+                           .set(clock_parameter, "virtual")
+                           .set(parameter::speed, fmt::format("1e30,{}", finite))
+                           .set(parameter::latency, fmt::to_string(to_seconds(link.latency)))
+                           .set(parameter::bandwidth, fmt::to_string(link.bytes_per_s)));
+    if (emulated_s.empty() || std::min(quickest_s, emulated_s[1]) <= emulated_s[0])
+      return std::nullopt;
+    return Rate{static_cast<double>(size) / nodes, nodes,
+                finite * (emulated_s[1] - emulated_s[0]) / (quickest_s - emulated_s[0])};
+  }
+};
+
+std::vector<Probe> plan_probes(int ranks) {
+  std::vector<Probe> probes;
+  for (const auto& [name, benchmark] : programs().entries()) {
+    for (const int nodes : {1, ranks}) {
+      const std::int64_t usual = benchmark.default_size;
+      for (std::int64_t size = std::max<std::int64_t>(usual / 64, nodes); size <= 4 * usual;
+           size *= 2)
+        probes.push_back({name, size, nodes});
+    }
+  }
+  return probes;
 }
 
 }  // namespace
@@ -67,15 +94,15 @@ Calibration calibrate(World& world) {
   }
   keep_heap_warm();
   Calibration calibration{world.broadcast(measure_link(world))};
-  for (const auto& [name, benchmark] : programs().entries()) {
-    for (const int nodes : {1, world.size()}) {
-      const std::int64_t usual = benchmark.default_size;
-      for (std::int64_t size = std::max<std::int64_t>(usual / 64, nodes); size <= 4 * usual;
-           size *= 2) {
-        if (const auto rate = measure_rate(world, calibration.link, name, size, nodes))
-          calibration.rates[name].push_back(*rate);
-      }
-    }
+  std::vector<Probe> probes = plan_probes(world.size());
+  // Seconds apart, so that a spell in which another program takes a core does not spoil them all.
+  constexpr int passes = 3;
+  for (int pass = 0; pass < passes; ++pass) {
+    for (Probe& probe : probes) probe.measure(world);
+  }
+  for (const Probe& probe : probes) {
+    if (const auto rate = probe.fit(world, calibration.link))
+      calibration.rates[probe.program].push_back(*rate);
   }
   return calibration;
 }

@@ -113,12 +113,13 @@ void World::Session::meet(const std::optional<Error>& error) {
       if (arrival.head<Verdict>().fault && lower) verdict = std::move(arrival);
     }
     for (int other = 1; other < allocation->ranks(); ++other) {
-      transport->post(other, Message::of(verdict.head<Verdict>(), verdict.items<Verdict, char>()));
+      transport->post(other,
+                      Message::of(verdict.head<Verdict>(), verdict.items<Verdict, const char>()));
     }
     transport->flush();
   }
   if (const auto fault = verdict.head<Verdict>().fault) {
-    const auto text = verdict.items<Verdict, char>();
+    const auto text = verdict.items<Verdict, const char>();
     throw AgreedError(*fault, {text.begin(), text.end()});
   }
 }

@@ -53,8 +53,8 @@ Transport::Transport(const boost::mpi::communicator& world, double crowding)
   if (host.rank() == 0) unlink_doorbells(name);
 
   has_remote_peers_ = host.size() < world.size();
-  // A poll costs under 10 us, so the ranks of a core together spend a few percent of it.
-  longest_poll_ = std::chrono::duration_cast<Duration>(200us * std::max(crowding, 1.0));
+  // A poll costs under 10 us, so the ranks of a core together spend under a tenth of it.
+  longest_poll_ = std::chrono::duration_cast<Duration>(100us * std::max(crowding, 1.0));
 
   channels_.push_back({{world, boost::mpi::comm_duplicate}, Bytes(frame_capacity)});
   regroup({});
@@ -221,7 +221,7 @@ void Transport::sleep(std::uint32_t rings_seen, Duration longest, Duration quiet
 }
 
 Duration Transport::typical_delay() const {
-  return has_remote_peers_ ? longest_poll_ / 2 : Duration{};
+  return has_remote_peers_ ? longest_poll_ * 5 / 4 : Duration{};
 }
 
 }  // namespace gridcube

@@ -94,9 +94,9 @@ TEST(BalanceOnRanks, RealRanksFinishEveryTaskOnceAndMoveWork) {
   const std::string grid = ranks % 4 == 0 ? fmt::format("2/2/{}", ranks / 4) : "hosts";
   const auto runs = balance_runs(fmt::format(
       "--grid {} --tasks {} --homes one --bytes 20kB --time-scale 5000 --work sleep,cpu "
-      "--policy none,hierarchical,central,stealing",
+      "--policy none,hierarchical,adaptive,central,stealing",
       grid, 8 * ranks));
-  EXPECT_EQ(runs.size(), world().is_root() ? 8 : 0);
+  EXPECT_EQ(runs.size(), world().is_root() ? 10 : 0);
   for (const auto& run : runs) {
     expect_sound_schedule(run);
     EXPECT_EQ(run.summary.number("migrations") > 0,

@@ -53,9 +53,10 @@ TEST_F(Shell, TablesSayWhatWasReal) {
 TEST_F(Shell, VirtualRunsGiveTheSameBitsOnAnyNumberOfRanks) {
   const std::string balance =
       "balance --grid 3/2/4 --tasks 600 --load 0.9 --homes skewed,root --policy "
-      "none,hierarchical,central,stealing,ideal";
+      "none,hierarchical,adaptive,central,stealing";
   for (const auto& [command, tables] :
-       {std::pair{balance, "tasks pes loads"},
+       {std::pair{balance + ",ideal", "tasks pes loads"},
+        {balance + " --mtbf 500 --mttr 100", "tasks pes loads events"},
         {"bench traffic --pattern random,all-to-all --rounds 3 --nodes 60 --topology "
          "hypercube,fat-tree,torus2d --switching cut-through",
          "samples links"},
@@ -63,7 +64,7 @@ TEST_F(Shell, VirtualRunsGiveTheSameBitsOnAnyNumberOfRanks) {
          "samples links"}}) {
     std::vector<nlohmann::json> expected_runs;
     std::string expected_tables;
-    for (const int ranks : {1, 2, 3, 7}) {
+    for (const int ranks : {1, 2, 5}) {
       auto runs = sh(fmt::format("mpirun --oversubscribe -n {} gridcube {} --clock virtual --json "
                                  "--out r.h5 --force",
                                  ranks, command))
@@ -110,10 +111,10 @@ TEST_F(Shell, BalancesTheLcgTraceOnSixteenRanks) {
 }
 
 TEST_F(Hosts, EachHostIsANetwork) {
-  const auto runs =
-      sh(mpirun(10) +
-         "gridcube balance --grid hosts --tasks 200 --homes one --time-scale 3000 --json")
-          .json();
+  const auto runs = sh(mpirun(10) +
+                       "--map-by node gridcube balance --grid hosts --tasks 200 --homes one "
+                       "--time-scale 3000 --json")
+                        .json();
   expect_balancing_wins(runs, 200);
   EXPECT_EQ(runs.at(0)["hosts"], 4);
   EXPECT_EQ(runs.at(0)["grid"], "1/4/2-3");
@@ -125,7 +126,8 @@ TEST_F(Hosts, ClocksThatDifferAreAligned) {
   folder.write("skewed",
                "exec unshare --time --fork --monotonic $((OMPI_COMM_WORLD_RANK * 1000)) \"$@\"");
   const auto runs =
-      sh(mpirun(3) + "sh skewed gridcube bench pi --size 1e5 --nodes 3 --json").json();
+      sh(mpirun(3) + "--map-by node sh skewed gridcube bench pi --size 1e5 --nodes 3 --json")
+          .json();
   EXPECT_LT(runs.at(0)["time_s"], 100);
 }
 

@@ -26,6 +26,19 @@ TEST_F(Shell, OwnTopologyGetsMetricsFromItsRoutes) {
   EXPECT_EQ(star["symmetric"], false);
 }
 
+TEST_F(Shell, OwnPolicyIsComparedWithBuiltInOnesOnBothClocks) {
+  const auto runs = sh("mpirun --oversubscribe -n 6 gridcube balance --grid 1/2/3 --tasks 300 "
+                       "--load 0.7 --homes one --time-scale 10000 "
+                       "--policy none,two-choices,adaptive --clock wall,virtual --json" +
+                       plugin("two_choices"))
+                        .json();
+  ASSERT_EQ(runs.size(), 6);
+  for (const int own : {1, 4}) {
+    EXPECT_EQ(runs[own]["completed"], 300);
+    EXPECT_GT(runs[own]["gain_percent"], 50);
+  }
+}
+
 TEST_F(Shell, LibraryExampleTakesAThousandHops) {
   EXPECT_THAT(
       sh("mpirun --oversubscribe -n 3 " + shell_quote(BUILD_DIR "/examples/token_ring")).out,

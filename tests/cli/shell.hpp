@@ -60,8 +60,8 @@ class Hosts : public Shell {
   void TearDown() override { sh("local-hosts stop hosts"); }
 
   static std::string mpirun(int ranks) {
-    return fmt::format(
-        "env -u OMPI_MCA_btl local-hosts mpirun hosts --oversubscribe --map-by node -n {} ", ranks);
+    return fmt::format("env -u OMPI_MCA_btl local-hosts mpirun hosts --oversubscribe -n {} ",
+                       ranks);
   }
 };
 

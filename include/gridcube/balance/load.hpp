@@ -20,6 +20,7 @@ struct Load {
   double waiting_instructions = 0;
   // No waiting task is smaller.
   double smallest_waiting = 0;
+  double fastest_idle = 0;
   std::int32_t waiting_tasks = 0;
   std::int32_t idle_pes = 0;
   // The group asks its parent for help.
@@ -49,6 +50,7 @@ struct Load {
     }
     waiting_tasks += member.waiting_tasks;
     idle_pes += member.idle_pes;
+    fastest_idle = std::max(fastest_idle, member.fastest_idle);
   }
 };
 

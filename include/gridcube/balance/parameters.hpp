@@ -14,6 +14,9 @@ inline constexpr Parameter scenario{"scenario", "", "", "A scenario file; option
 inline constexpr Parameter grid{"grid", "grid.shape", "",
                                 "CLUSTERS/NETWORKS/PES, or `hosts` for a network on each host. The "
                                 "default is `hosts`, but 2/5/25 on the virtual clock"};
+inline constexpr Parameter platform{
+    "platform", "grid.platform", "",
+    "A SimGrid platform file, which gives the grid, its speeds and its links", path};
 inline constexpr Parameter speed{
     "speed", "grid.speed", "uniform(0.5, 1.5)",
     "Instructions per second: a number, a distribution, or [a,b,...] with one for each PE", vector};
@@ -52,7 +55,7 @@ inline constexpr Parameter homes{
 
 inline constexpr Parameter policy{
     "policy", "balance.policy", "none,hierarchical",
-    "Policies to compare: none, hierarchical, central, stealing, ideal", list};
+    "Policies to compare: none, hierarchical, adaptive, central, stealing, ideal", list};
 inline constexpr Parameter order{"order", "balance.order", "fifo",
                                  "Queue order within a priority: fifo or shortest"};
 inline constexpr Parameter period{"period", "balance.period", "",
@@ -70,6 +73,16 @@ inline constexpr Parameter work{"work", "balance.work", "sleep",
 inline constexpr Parameter time_scale{
     "time-scale", "balance.time_scale", "",
     "Scenario seconds to a real second; the default keeps distortion under 5%"};
+
+inline constexpr Parameter mtbf{"mtbf", "failures.mtbf", "",
+                                "Mean time for which each member runs before it fails"};
+inline constexpr Parameter mttr{"mttr", "failures.mttr", "",
+                                "Mean time to repair one; without it they stay failed"};
+inline constexpr Parameter failure_level{"failure-level", "failures.level", "pe",
+                                         "What fails together: pe, network or cluster"};
+inline constexpr Parameter heartbeat{
+    "heartbeat", "failures.heartbeat", "",
+    "Time between signs of life where members can fail; the default is two periods"};
 
 }  // namespace parameter
 

@@ -35,7 +35,8 @@ struct Tuning {
   std::int32_t clu_max = 1;
   // The mean task on a PE of mean speed.
   Duration mean_task{};
-  bool some_tasks_have_no_home = false;
+  // Some have no home, or theirs may be absent.
+  bool tasks_enter_at_root = false;
 };
 
 // A policy's own message: a small plain note that names its `kind`, and a list of plain items.
@@ -138,10 +139,8 @@ class Policy {
   virtual void on_report(Seat& /*seat*/, std::size_t /*child*/) {}
   virtual void on_request(Seat& /*seat*/, const Request& /*request*/) {}
   virtual void on_wake(Seat& /*seat*/) {}
-  // The default tells the parent that this seat is alive, and its load.
-  virtual void on_heartbeat(Seat& seat) {
-    if (seat.level() != Level::grid) seat.report(seat.load());
-  }
+  // If this sends no report, the seat sends its load, by which the parent knows that it is alive.
+  virtual void on_heartbeat(Seat& /*seat*/) {}
 };
 
 using MakePolicy = std::function<std::unique_ptr<Policy>(Level level)>;

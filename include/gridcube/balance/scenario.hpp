@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "gridcube/balance/faults.hpp"
 #include "gridcube/balance/policy.hpp"
 #include "gridcube/results/run.hpp"
 #include "gridcube/runtime/engine.hpp"
@@ -16,6 +17,7 @@ struct Scenario {
   // Needed on rank 0 only.
   Workload workload;
   Tuning tuning;
+  Faults faults;
   Order order = Order::fifo;
   // Policies see each task's size multiplied or divided by up to this.
   double estimate_error = 1;

@@ -75,6 +75,8 @@ class TaskQueue {
   std::span<const Task> in_order();
   // By position in `in_order()`. Quick near either end.
   Task remove(std::size_t position);
+  // By rising positions. Quick near the front.
+  std::vector<Task> remove(std::span<const std::size_t> positions);
   // The last `count` tasks, in order.
   std::vector<Task> take_back(std::size_t count);
   std::vector<Task> take_all() { return take_back(size()); }

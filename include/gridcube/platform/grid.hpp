@@ -14,6 +14,8 @@ namespace gridcube {
 using PeId = std::int32_t;
 
 enum class Level : std::int32_t { pe, network, cluster, grid };
+inline constexpr auto level_names =
+    std::to_array<std::string_view>({"pe", "network", "cluster", "grid"});
 
 inline constexpr std::array group_levels{Level::network, Level::cluster, Level::grid};
 

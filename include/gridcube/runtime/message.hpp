@@ -69,8 +69,8 @@ class Message {
     return *reinterpret_cast<Head*>(body());
   }
   template <Plain Head, Plain Item>
-  std::span<const Item> items() const {
-    return {reinterpret_cast<const Item*>(body() + items_offset<Head>),
+  std::span<Item> items() const {
+    return {reinterpret_cast<Item*>(body() + items_offset<Head>),
             (block_->body_bytes - items_offset<Head>) / sizeof(Item)};
   }
 

@@ -19,7 +19,6 @@ class CentralWorker final : public Policy {
   void on_idle(Seat& seat) override { seat.tell(seat.manager(Level::grid), Ready{}); }
 
   void on_heartbeat(Seat& seat) override {
-    Policy::on_heartbeat(seat);
     if (seat.level() == Level::pe && seat.load().idle_pes > 0) on_idle(seat);
   }
 };

@@ -12,7 +12,7 @@ constexpr int turns_per_period = 16;
 }  // namespace
 
 bool ReportingPolicy::needs_reports(const Seat& seat) const {
-  return seat.tuning().some_tasks_have_no_home;
+  return seat.tuning().tasks_enter_at_root;
 }
 
 bool ReportingPolicy::parent_listens(const Seat& seat) {

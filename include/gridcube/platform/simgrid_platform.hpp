@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "gridcube/platform/grid.hpp"
+
+namespace gridcube {
+
+struct Platform {
+  Shape shape;
+  std::vector<double> speeds;
+  // The slowest that the file declares at each level, if any.
+  PerLevel<std::optional<Link>> links;
+};
+
+// A SimGrid platform file. Each site, a zone just inside the outermost one, becomes a cluster. Each
+// `<cluster>` becomes a network, as do a zone's own `<host>`s together, and each core a PE.
+Platform read_simgrid_platform(const std::filesystem::path& file);
+
+}  // namespace gridcube

@@ -1,0 +1,78 @@
+#include "balance/courier.hpp"
+
+namespace gridcube::balance {
+
+void Courier::check_exists(PeId to) const {
+  if (to < 0 || to >= venue_.grid().pes())
+    throw run_failed("a policy sent to PE {}, which does not exist.", to);
+}
+
+void Courier::post(PeId to, Message message) {
+  check_exists(to);
+  if (to == pe_) return venue_.context->send(to, std::move(message), {});
+  const Level level = venue_.grid().common_level(pe_, to);
+  ++venue_.traffic.messages;
+  venue_.traffic.note_bytes[level] += std::ssize(message.bytes());
+  // Timed alike whatever their size, so that they stay in order.
+  constexpr std::int64_t typical_bytes = 128;
+  venue_.context->send(to, std::move(message), venue_.grid().links[level].transit(typical_bytes));
+}
+
+void Courier::tell_ledger(Message message) {
+  venue_.context->send(ledger_id(venue_.grid()), std::move(message),
+                       venue_.grid().link(pe_, 0).latency);
+}
+
+void Courier::ship(Address to, Source source, std::span<const Task> tasks) {
+  // In parts, so that the first tasks do not wait for the bytes of the last.
+  constexpr std::int64_t full_bytes = 1 << 20;
+  constexpr std::size_t full_count = 4096;
+  check_exists(to.pe);
+  while (!tasks.empty()) {
+    std::size_t count = 1;
+    std::int64_t bytes = tasks[0].bytes;
+    while (count < std::min(tasks.size(), full_count) && bytes + tasks[count].bytes <= full_bytes) {
+      bytes += tasks[count++].bytes;
+    }
+    ship_part(to, source, tasks.first(count), bytes);
+    tasks = tasks.subspan(count);
+  }
+}
+
+void Courier::ship_part(Address to, Source source, std::span<const Task> tasks,
+                        std::int64_t bytes) {
+  Message message = Message::of(Shipment{to.level, source, ++serial_}, tasks);
+  if (to.pe == pe_) return venue_.context->send(pe_, std::move(message), {});
+
+  const Level level = venue_.grid().common_level(pe_, to.pe);
+  const Link& link = venue_.grid().links[level];
+  Time& free_at = link_free_at_[level];
+  free_at = std::max(free_at, venue_.now) + link.hold(bytes);
+  const Duration delay = free_at + link.latency - venue_.now;
+  message.add_ballast(static_cast<std::uint32_t>(std::min(bytes, limits::message_bytes)));
+  venue_.context->send(to.pe, std::move(message), delay);
+
+  Traffic& traffic = venue_.traffic;
+  ++traffic.messages;
+  traffic.migrations[level] += std::ssize(tasks);
+  traffic.task_bytes[level] += bytes;
+  for (std::size_t i = 0; i < tasks.size(); ++i) traffic.in_transit += delay;
+  if (venue_.guarded())
+    unacknowledged_[serial_] = {venue_.now + delay + venue_.heartbeat, custody_of(tasks)};
+}
+
+void Courier::take_custody(std::span<Task> tasks) {
+  if (!venue_.guarded()) return;
+  for (Task& task : tasks) ++task.custody;
+  tell_ledger(Message::of(Holding{}, std::span<const Custody>(custody_of(tasks))));
+}
+
+void Courier::give_up_on_overdue() {
+  std::erase_if(unacknowledged_, [&](const auto& entry) {
+    if (entry.second.deadline > venue_.now) return false;
+    tell_ledger(Message::of(Undelivered{}, std::span<const Custody>(entry.second.tasks)));
+    return true;
+  });
+}
+
+}  // namespace gridcube::balance

@@ -1,0 +1,27 @@
+#include "balance/protocol.hpp"
+
+#include <cmath>
+
+namespace gridcube::balance {
+
+void Traffic::add(const Traffic& other) {
+  messages += other.messages;
+  reports += other.reports;
+  takeovers += other.takeovers;
+  in_transit += other.in_transit;
+  for (const Level level : group_levels) {
+    migrations[level] += other.migrations[level];
+    task_bytes[level] += other.task_bytes[level];
+    note_bytes[level] += other.note_bytes[level];
+    escalations[level] += other.escalations[level];
+  }
+}
+
+Task make_task(const Scenario& scenario, std::int32_t index) {
+  const TaskSpec& spec = scenario.workload.tasks[index];
+  if (scenario.estimate_error == 1) return {index, spec, spec.instructions};
+  const double slip = 2 * Random(scenario.seed, Stream::estimates, index).uniform() - 1;
+  return {index, spec, spec.instructions * std::pow(scenario.estimate_error, slip)};
+}
+
+}  // namespace gridcube::balance

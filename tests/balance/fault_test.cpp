@@ -102,7 +102,26 @@ TEST(Faults, ComeAtTheirRateAndAlikeForEveryPolicy) {
   EXPECT_EQ(first_times(0), first_times(1));
 }
 
-// A random tree, workload and spell of faults, after which everyone joins again.
+// A spell of faults, after which everyone joins again.
+void add_random_faults(Scenario& scenario, Random& random) {
+  const auto one_in = [&](int chances) { return random.below(chances) == 0; };
+  const Grid& grid = scenario.grid;
+  for (int changes = 1 + random.below(14); changes > 0; --changes) {
+    const Level level{random.below(4)};
+    scenario.faults.changes.push_back(
+        {one_in(2) ? 10s * random.below(15) : 1ms * random.below(150'000), Action{random.below(4)},
+         grid.members(level, random.below(grid.groups(level))), 0.2 + 2 * random.uniform()});
+  }
+  scenario.faults.changes.push_back({one_in(2) ? 151s : 400s, Action::join, {0, grid.pes()}});
+  // Or members with no other event would be absent until then.
+  if (!one_in(6))
+    scenario.faults.changes.insert(scenario.faults.changes.begin(),
+                                   {0s, Action::join, {0, grid.pes()}});
+  if (one_in(4))
+    scenario.faults = {scenario.faults.changes, Level{random.below(3)}, 400s,
+                       1s * (1 + random.below(40))};
+}
+
 Scenario random_scenario(std::uint64_t seed) {
   Random random(seed, Stream::test);
   const auto one_in = [&](int chances) { return random.below(chances) == 0; };
@@ -130,20 +149,7 @@ Scenario random_scenario(std::uint64_t seed) {
   scenario.tuning = default_tuning(grid, scenario.workload);
   if (one_in(8)) return scenario;
 
-  for (int changes = 1 + random.below(14); changes > 0; --changes) {
-    const Level level{random.below(4)};
-    scenario.faults.changes.push_back(
-        {one_in(2) ? 10s * random.below(15) : 1ms * random.below(150'000), Action{random.below(4)},
-         grid.members(level, random.below(grid.groups(level))), 0.2 + 2 * random.uniform()});
-  }
-  scenario.faults.changes.push_back({one_in(2) ? 151s : 400s, Action::join, {0, grid.pes()}});
-  // Or members with no other event would be absent until then.
-  if (!one_in(6))
-    scenario.faults.changes.insert(scenario.faults.changes.begin(),
-                                   {0s, Action::join, {0, grid.pes()}});
-  if (one_in(4))
-    scenario.faults = {scenario.faults.changes, Level{random.below(3)}, 400s,
-                       1s * (1 + random.below(40))};
+  add_random_faults(scenario, random);
   return scenario;
 }
 

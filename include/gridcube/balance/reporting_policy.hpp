@@ -29,7 +29,6 @@ class ReportingPolicy : public Policy {
   struct Candidate {
     double drained_at_s;
     std::size_t child;
-    auto operator<=>(const Candidate&) const = default;
   };
 
   void send_down(Seat& seat);

@@ -107,9 +107,8 @@ class Manager final : public ReportingPolicy {
 
   std::vector<Transfer> plan(Seat& seat, std::vector<Offer> offers, double average_s,
                              bool only_if_escalated) {
-    const auto transfers =
-        plan_transfers(projected(seat), std::move(offers), overload_limit(seat, average_s),
-                       seat.now(), only_if_escalated);
+    auto transfers = plan_transfers(projected(seat), std::move(offers),
+                                    overload_limit(seat, average_s), seat.now(), only_if_escalated);
     for (const Transfer& transfer : transfers) {
       projected_[transfer.giver].load.expect(-transfer.instructions, seat.now());
     }

@@ -9,6 +9,10 @@ namespace {
 // What each level is allowed of a period to hear from the one below.
 constexpr int turns_per_period = 16;
 
+constexpr auto comes_later = [](const auto& one, const auto& other) {
+  return std::tie(one.drained_at_s, one.child) > std::tie(other.drained_at_s, other.child);
+};
+
 }  // namespace
 
 bool ReportingPolicy::needs_reports(const Seat& seat) const {
@@ -56,7 +60,7 @@ void ReportingPolicy::rank_children(Seat& seat) {
     if (load.speed > 0)
       ranking_.push_back({to_seconds(seat.now()) + load.seconds_at(seat.now()), child});
   }
-  std::ranges::make_heap(ranking_, std::greater{});
+  std::ranges::make_heap(ranking_, comes_later);
   ranked_at_ = seat.now();
   ranking_is_stale_ = false;
 }
@@ -71,14 +75,14 @@ void ReportingPolicy::send_down(Seat& seat) {
     if (ranking_.empty() || seat.children()[ranking_.front().child].load.speed == 0)
       rank_children(seat);
     if (ranking_.empty()) break;
-    std::ranges::pop_heap(ranking_, std::greater{});
+    std::ranges::pop_heap(ranking_, comes_later);
     Candidate& least = ranking_.back();
     Load& load = seat.children()[least.child].load;
     const Task& task = shares[least.child].emplace_back(seat.queue().pop_front());
     load.expect(task.instructions, now);
     load.busy_speed = load.speed;
     least.drained_at_s = to_seconds(now) + load.seconds_at(now);
-    std::ranges::push_heap(ranking_, std::greater{});
+    std::ranges::push_heap(ranking_, comes_later);
   }
   for (const auto& [child, tasks] : shares) seat.send(seat.children()[child].address, tasks);
 }

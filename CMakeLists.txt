@@ -13,9 +13,11 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(SQLiteCpp REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -27,7 +29,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 add_library(gridcube_library SHARED)
 add_library(gridcube::gridcube ALIAS gridcube_library)
 set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube UNITY_BUILD_MODE GROUP)
-foreach(layer core platform workload results runtime balance cube)
+foreach(layer core platform workload results runtime balance cube reserve report)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   target_sources(gridcube_library PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -42,7 +44,7 @@ target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
-          pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          date::date-tz SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)

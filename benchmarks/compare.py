@@ -3,6 +3,7 @@
 Usage: compare.py [SECTION...]
 """
 
+import gzip
 import json
 import os
 import statistics
@@ -145,7 +146,24 @@ def prediction() -> None:
                 )
 
 
-SECTIONS: list[Callable[[], None]] = [kernels, cube, balance, dispatch, ranks, growth, prediction]
+def reservations() -> None:
+    print(output_of([*ONE_CORE, str(ROOT / "build/benchmarks/calendar_benchmark")]), end="")
+    trace = Path(os.environ.get("GRIDCUBE_DATA", "."), "KTH-SP2-1996.swf.gz")
+    if not trace.exists():
+        print(f"Set GRIDCUBE_DATA to a folder with {trace.name} to time its replay.")
+        return
+    text = gzip.decompress(trace.read_bytes())
+    start = time.perf_counter()
+    subprocess.run([*ONE_CORE, "gzip", "-9"], input=text, stdout=subprocess.DEVNULL, check=True)
+    gzip_s = time.perf_counter() - start
+    for options, target in ("--policy easy", 4), ("--reserved 0.3", 0.2):
+        ours = typical(f"schedule --workload {trace} {options}")["process_s"]
+        show(f"KTH {options}", f"{ours:.3f} s", f"gzip -9 {gzip_s:.3f} s", gzip_s / ours, target)
+
+
+SECTIONS: list[Callable[[], None]] = [
+    kernels, cube, balance, dispatch, ranks, growth, prediction, reservations,
+]
 
 
 def main() -> None:

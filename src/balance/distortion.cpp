@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gridcube/core/quantity.hpp"
-
 namespace gridcube::balance {
 namespace {
 
-// Well under the 5% that is promised, since other programs may share the cores.
-constexpr double planned_distortion = 0.02;
-constexpr double shortest_run_s = 3;
-constexpr double longest_run_s = 900;
 // What an event costs a real rank, waking included, and the share of the cores that events may
 // take.
 constexpr double event_cost_s = 10e-6;
@@ -105,7 +99,7 @@ double choose_time_scale(World& world, const Scenario& scenario,
     longest_s = std::max(longest_s, makespan_s(scenario.workload, history));
   if (longest_s == 0) return world.broadcast(1.0);
   const double cores = world.size() / std::max(world.allocation().crowding(world.size()), 1.0);
-  double scale = longest_s / shortest_run_s;
+  double scale = longest_s;
   for (const History& history : rehearsals) {
     const double least_real_s =
         static_cast<double>(history.outcome.events) * event_cost_s / cores / busy_share;
@@ -115,14 +109,7 @@ double choose_time_scale(World& world, const Scenario& scenario,
     scale = limit_by_lateness(scale, scenario.workload, history, to_seconds(late.on_host),
                               to_seconds(late.on_host) + remote * to_seconds(late.across_hosts));
   }
-  scale = parse_number(fmt::format("{:.1e}", scale));
-  if (longest_s > scale * longest_run_s) {
-    throw bad_input(
-        "for real delays to distort it by under 5%, a run would take {:.3g} s of real time.\n"
-        "Add `--clock virtual`, or accept that with `--time-scale {}`, or choose a larger scale.",
-        longest_s / scale, scale);
-  }
-  return world.broadcast(scale);
+  return world.broadcast(settle_time_scale(scale, longest_s));
 }
 
 }  // namespace gridcube::balance

@@ -1,6 +1,6 @@
 // Turns what a run left into its summary and tables.
 #include <algorithm>
-#include <charconv>
+
 #include <numeric>
 
 #include "balance/distortion.hpp"
@@ -11,15 +11,10 @@
 namespace gridcube::balance {
 namespace {
 
-// Integers where every id is one, as in traces; otherwise the user's text.
 Column id_column(const Workload& workload) {
+  if (!workload.ids.empty()) return name_column("id", workload.ids);
   Integers numbers(workload.tasks.size());
   std::iota(numbers.begin(), numbers.end(), 0);
-  for (std::size_t i = 0; i < workload.ids.size(); ++i) {
-    const std::string& id = workload.ids[i];
-    std::from_chars(id.data(), id.data() + id.size(), numbers[i]);
-    if (fmt::format_int(numbers[i]).c_str() != id) return {"id", "", workload.ids};
-  }
   return {"id", "", std::move(numbers)};
 }
 
@@ -96,11 +91,9 @@ void summarise_tasks(Record& summary, const Scenario& scenario, const History& h
     first = std::min(first, submit);
     last = std::max(last, task.finish);
   }
-  std::int64_t skipped = 0;
-  for (const auto& reason : workload.skipped) skipped += reason.second;
   const double makespan_s = to_seconds(last - first);
   summary.set("tasks", std::ssize(workload.tasks))
-      .set("skipped", skipped)
+      .set("skipped", count(workload.skipped))
       .set("skipped_reasons", describe(workload.skipped))
       .set("completed", std::ssize(history.completions))
       .set("reruns", history.reruns)

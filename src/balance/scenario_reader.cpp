@@ -108,6 +108,7 @@ WorkloadSource read_workload_source(const Settings& point) {
           .value_or(Arrivals{source.load ? Arrivals::Kind::poisson : Arrivals::Kind::batch});
   if (point.has(parameter::workload)) {
     source.file = point.text(parameter::workload);
+    source.trace = read_trace_options(point);
     for (const Parameter* unused :
          {&parameter::tasks, &parameter::instructions, &parameter::arrivals}) {
       point.refuse(
@@ -118,18 +119,11 @@ WorkloadSource read_workload_source(const Settings& point) {
   return source;
 }
 
-Duration parse_period(std::string_view text) {
-  const Duration period = parse_duration(text);
-  if (period < std::chrono::microseconds{1})
-    throw bad_input("{} is too short.\nUse 1us or more.", quote(text));
-  return period;
-}
-
 Faults read_faults(const ScenarioFile& file, const Settings& point, const Grid& grid) {
   Faults faults{.failing_level = point.get(parameter::failure_level, one_of<Level>(level_names)),
-                .mtbf = point.find(parameter::mtbf, parse_period),
-                .mttr = point.find(parameter::mttr, parse_period),
-                .heartbeat = point.find(parameter::heartbeat, parse_period)};
+                .mtbf = point.find(parameter::mtbf, parse_positive_duration),
+                .mttr = point.find(parameter::mttr, parse_positive_duration),
+                .heartbeat = point.find(parameter::heartbeat, parse_positive_duration)};
   for (const Parameter* unused : {&parameter::mttr, &parameter::failure_level}) {
     if (!faults.mtbf) point.refuse(*unused, "nothing fails by chance without --mtbf.");
   }
@@ -151,7 +145,7 @@ double parse_error_factor(std::string_view text) {
 }
 
 void read_tuning(Tuning& tuning, const Settings& point) {
-  tuning.period = point.find(parameter::period, parse_period).value_or(tuning.period);
+  tuning.period = point.find(parameter::period, parse_positive_duration).value_or(tuning.period);
   tuning.tolerance = point.get(parameter::tolerance, parse_non_negative);
   tuning.net_max = static_cast<std::int32_t>(point.get(parameter::net_max, whole_in(1, INT32_MAX)));
   tuning.clu_max = static_cast<std::int32_t>(point.get(parameter::clu_max, whole_in(1, INT32_MAX)));

@@ -123,11 +123,8 @@ void collect_members(World& world, const std::deque<Member>& members, const Venu
 void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy) {
   const Grid& grid = scenario.grid;
   if (grid.pes() != world.size()) {
-    throw bad_input(
-        "grid {0} has {1} PEs, but {2} started.\n"
-        "Use `mpirun --oversubscribe -n {1}`, or add `--clock virtual`.",
-        grid.describe(), grid.pes(),
-        world.size() == 1 ? "1 rank was" : fmt::format("{} ranks were", world.size()));
+    throw wrong_rank_count(world, fmt::format("grid {} has {} PEs", grid.describe(), grid.pes()),
+                           grid.pes());
   }
   if (policy == ideal_policy)
     throw bad_input(

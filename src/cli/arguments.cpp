@@ -59,7 +59,15 @@ const Command* parse_arguments(std::span<const Command> commands, std::span<char
   const Command* chosen = nullptr;
   std::vector<std::string> plugins;
   for (const Command& command : commands) {
-    CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.help));
+    const std::vector<std::string_view> words = split(command.name, ' ');
+    CLI::App& parent = words.size() > 1 ? *app.get_subcommand(std::string(words.front())) : app;
+    CLI::App& sub = *parent.add_subcommand(std::string(words.back()), std::string(command.help));
+    if (!command.run) {
+      sub.require_subcommand(0, 1)->callback([&sub] {
+        if (sub.get_subcommands().empty()) throw bad_input("name a verb.\n\n{}", trim(sub.help()));
+      });
+      continue;
+    }
     sub.callback([&] { chosen = &command; });
     for (const Parameter* parameter : command.parameters)
       add_parameter(sub, command, *parameter, invocation.settings);

@@ -20,6 +20,7 @@ struct Invocation {
 };
 
 struct Command {
+  // `reserve book` is a verb of `reserve`, which comes before it and runs nothing itself.
   std::string_view name;
   std::string_view help;
   // Options, and those of them that are given by position instead.
@@ -44,6 +45,8 @@ std::vector<const Parameter*> with_output(Parameters own);
 Command balance_command();
 Command paper_command();
 Command bench_command();
+Command schedule_command();
+std::vector<Command> reserve_commands();
 Command route_command();
 Command topology_command();
 Command calibrate_command();

@@ -1,33 +1,39 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
-#include "gridcube/results/csv_export.hpp"
+#include "gridcube/report/export.hpp"
 
 namespace gridcube::cli {
 namespace {
 
 constexpr Parameter export_table{"table", "", "runs",
-                                 "runs, tasks, pes, loads, events, ranks, samples or links",
+                                 "runs, or a table of the runs such as tasks, jobs or links",
                                  Parameter::Form::single};
-constexpr Parameter export_format{"format", "", "csv", "csv", Parameter::Form::single};
+constexpr Parameter export_format{"format", "", "csv", "csv; for a schedule also swf or evalys",
+                                  Parameter::Form::single};
+constexpr Parameter export_run{"run", "", "", "Only the run of this number, from 0",
+                               Parameter::Form::single};
 
 void export_results(const Invocation& invocation) {
   if (!invocation.world.is_root()) return;
-  invocation.settings.get(export_format, [](std::string_view name) {
-    choose(name, std::array{export_format.fallback});
-  });
+  const Settings& settings = invocation.settings;
   const std::vector<std::filesystem::path> inputs(invocation.operands.begin(),
                                                   invocation.operands.end());
-  export_csv(inputs, lower_case(invocation.settings.text(export_table)), std::cout);
+  report::export_results(
+      inputs,
+      {settings.get(export_format, one_of<report::ExportFormat>(report::export_format_names)),
+       lower_case(settings.text(export_table)), settings.find(export_run, whole_in(0, INT32_MAX))},
+      std::cout);
 }
 
 }  // namespace
 
 Command export_command() {
   return {"export",
-          "Write a table of result files to standard output",
-          {&export_table, &export_format},
+          "Write result files to standard output, for other tools",
+          {&export_table, &export_format, &export_run},
           {},
           "Result files, or folders of them",
           export_results};

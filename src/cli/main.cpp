@@ -29,9 +29,10 @@ int report(const Error& error) {
 
 int run(World& world, std::span<char*> arguments) try {
   world.together([&] {
-    const std::array commands{balance_command(), paper_command(),    bench_command(),
-                              route_command(),   topology_command(), calibrate_command(),
-                              export_command()};
+    std::vector commands{balance_command(),  paper_command(),    bench_command(),
+                         route_command(),    topology_command(), calibrate_command(),
+                         schedule_command(), export_command()};
+    for (Command& command : reserve_commands()) commands.push_back(std::move(command));
     Invocation invocation{world};
     if (const Command* command = parse_arguments(commands, arguments, invocation))
       command->run(invocation);

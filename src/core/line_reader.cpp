@@ -40,8 +40,7 @@ bool LineReader::refill() {
   if (bytes_read_ > limits::text_bytes) {
     throw bad_input("{} holds more than {} bytes of text.\nSplit it.", name_, limits::text_bytes);
   }
-  checksum_ = static_cast<std::uint32_t>(
-      crc32(checksum_, reinterpret_cast<const Bytef*>(&buffer_[kept]), count));
+  checksum_ = checksum_of(std::string_view(buffer_).substr(kept), checksum_);
   return count > 0;
 }
 
@@ -65,6 +64,11 @@ std::optional<std::string_view> LineReader::next() {
 }
 
 std::string LineReader::place() const { return fmt::format("{}:{}", name_, line_); }
+
+std::uint32_t checksum_of(std::string_view text, std::uint32_t before) {
+  return static_cast<std::uint32_t>(
+      crc32_z(before, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+}
 
 std::string read_text(const std::filesystem::path& path) {
   constexpr std::size_t largest = 1 << 28;

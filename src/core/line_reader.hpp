@@ -41,4 +41,7 @@ class LineReader {
 // The whole of a small file, with LF line ends.
 std::string read_text(const std::filesystem::path& path);
 
+// CRC-32, continued from `before`.
+std::uint32_t checksum_of(std::string_view text, std::uint32_t before = 0);
+
 }  // namespace gridcube

@@ -1,5 +1,6 @@
 #include "gridcube/core/quantity.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -16,24 +17,12 @@ struct Unit {
   double factor;
 };
 
-constexpr auto time_units = std::to_array<Unit>({{"", 1},
-                                                 {"ns", 1e-9},
-                                                 {"us", 1e-6},
-                                                 {"µs", 1e-6},
-                                                 {"ms", 1e-3},
-                                                 {"s", 1},
-                                                 {"sec", 1},
-                                                 {"seconds", 1},
-                                                 {"m", 60},
-                                                 {"min", 60},
-                                                 {"minutes", 60},
-                                                 {"h", 3600},
-                                                 {"hour", 3600},
-                                                 {"hours", 3600},
-                                                 {"d", 86400},
-                                                 {"day", 86400},
-                                                 {"days", 86400},
-                                                 {"w", 604800}});
+constexpr auto time_units = std::to_array<Unit>(
+    {{"", 1},          {"ns", 1e-9},      {"us", 1e-6},    {"µs", 1e-6},   {"ms", 1e-3},
+     {"s", 1},         {"sec", 1},        {"seconds", 1},  {"m", 60},      {"min", 60},
+     {"mins", 60},     {"minute", 60},    {"minutes", 60}, {"hr", 3600},   {"hrs", 3600},
+     {"week", 604800}, {"weeks", 604800}, {"h", 3600},     {"hour", 3600}, {"hours", 3600},
+     {"d", 86400},     {"day", 86400},    {"days", 86400}, {"w", 604800}});
 
 constexpr auto prefixes = std::to_array<Unit>({{"", 1},
                                                {"k", 1e3},
@@ -85,6 +74,44 @@ std::optional<double> read_prefixed(std::string_view text, std::span<const Unit>
     }
   }
   return std::nullopt;
+}
+
+// `HOURS:MINUTES:SECONDS`, or `DAYS-HOURS` with optional minutes and seconds.
+std::optional<double> read_clock_seconds(std::string_view text) {
+  const std::size_t dash = text.find('-');
+  auto parts = split(text.substr(dash + 1), ':');
+  if (dash == std::string_view::npos && parts.size() == 2) {
+    throw bad_input(
+        "{} could be hours and minutes, or minutes and seconds.\nWrite HOURS:MINUTES:SECONDS, or "
+        "add units, like 2h30m.",
+        quote(text));
+  }
+  parts.insert(parts.begin(), dash == std::string_view::npos ? "0" : text.substr(0, dash));
+  constexpr std::array factors{86400.0, 3600.0, 60.0, 1.0};
+  double seconds = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const auto reading = read_number(parts[i]);
+    if (i == factors.size() || !reading || !reading->unit.empty() || reading->number < 0)
+      return std::nullopt;
+    seconds += reading->number * factors[i];
+  }
+  return seconds;
+}
+
+// One number, or a sum like `1h 30min`.
+std::optional<double> read_seconds(std::string_view text) {
+  double seconds = 0;
+  for (bool first = true; first || !text.empty(); first = false) {
+    const auto reading = read_number(text);
+    if (!reading || reading->number < 0 || (!first && reading->unit.empty())) return std::nullopt;
+    const std::size_t more =
+        std::min(reading->unit.find_first_of("0123456789"), reading->unit.size());
+    const auto factor = factor_of(trim(reading->unit.substr(0, more)), time_units);
+    if (!factor || (more == 0 && !reading->unit.empty())) return std::nullopt;
+    seconds += reading->number * *factor;
+    text = reading->unit.substr(more);
+  }
+  return seconds;
 }
 
 std::string format_in(double value, std::span<const Unit> rising_units) {
@@ -148,13 +175,20 @@ std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t
 }
 
 Duration parse_duration(std::string_view text) {
-  const auto reading = read_number(text);
-  const auto factor = reading ? factor_of(reading->unit, time_units) : std::nullopt;
-  if (!factor || reading->number < 0) {
+  auto seconds = read_seconds(text);
+  if (!seconds && text.find_first_of(":-") != std::string_view::npos)
+    seconds = read_clock_seconds(trim(text));
+  if (!seconds)
     throw bad_input("{} is not a time.\nWrite seconds, or add a unit: 50us, 20ms, 90min, 2h, 1d.",
                     quote(text));
-  }
-  return from_seconds(reading->number * *factor);
+  return from_seconds(*seconds);
+}
+
+Duration parse_positive_duration(std::string_view text) {
+  const Duration duration = parse_duration(text);
+  if (duration < std::chrono::microseconds{1})
+    throw bad_input("{} is too short.\nUse 1us or more.", quote(text));
+  return duration;
 }
 
 double parse_bytes(std::string_view text) {

@@ -61,10 +61,8 @@ int ranks_for(const World& world, NodeId nodes, const Machine& machine) {
 
 void check_ranks(const World& world, NodeId nodes) {
   if (nodes > world.size()) {
-    throw bad_input(
-        "{0} nodes need {0} ranks on the wall clock, but {1} started.\n"
-        "Use `mpirun --oversubscribe -n {0}`, or add `--clock virtual`.",
-        nodes, world.size() == 1 ? "1 was" : fmt::format("{} were", world.size()));
+    throw wrong_rank_count(world, fmt::format("{0} nodes need {0} ranks on the wall clock", nodes),
+                           nodes);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "results/hdf5.hpp"
 
+#include <cstring>
+
 #include "gridcube/core/error.hpp"
 
 namespace gridcube::hdf5 {
@@ -44,14 +46,28 @@ Handle ordered(hid_t property_class) {
   return properties;
 }
 
-Handle text_type() {
+Handle text_type(std::size_t size = H5T_VARIABLE) {
   Handle type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_size(type, size));
   check(H5Tset_cset(type, H5T_CSET_UTF8));
   return type;
 }
 
 Handle list_space(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
+
+// Texts of one width are written many times faster, so they get it unless that wastes much room.
+std::optional<std::size_t> fixed_width(const Texts& texts) {
+  std::size_t longest = 0;
+  std::size_t total = 0;
+  for (const std::string& text : texts) {
+    longest = std::max(longest, text.size());
+    total += text.size();
+  }
+  constexpr std::size_t variable_overhead = 32;
+  const bool worthwhile =
+      texts.size() > 1 && longest * texts.size() <= 4 * (total + variable_overhead * texts.size());
+  return worthwhile ? std::optional{longest + 1} : std::nullopt;
+}
 
 // Calls `store(type, data)`, which is where attributes and datasets differ.
 template <class Store>
@@ -60,6 +76,11 @@ void write_cells(const decltype(Column::values)& cells, Store store) {
     store(H5T_NATIVE_INT64, integers->data());
   } else if (const auto* numbers = std::get_if<Numbers>(&cells)) {
     store(H5T_NATIVE_DOUBLE, numbers->data());
+  } else if (const auto width = fixed_width(std::get<Texts>(cells))) {
+    std::string block;
+    for (const std::string& text : std::get<Texts>(cells))
+      block.append(text).append(*width - text.size(), '\0');
+    store(text_type(*width), block.data());
   } else {
     std::vector<const char*> pointers;
     for (const std::string& text : std::get<Texts>(cells)) pointers.push_back(text.c_str());
@@ -77,6 +98,13 @@ decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
   if (H5Tget_class(type) == H5T_INTEGER) return loaded(Integers(count), H5T_NATIVE_INT64);
   if (H5Tget_class(type) == H5T_FLOAT) return loaded(Numbers(count), H5T_NATIVE_DOUBLE);
   Texts texts;
+  if (check(H5Tis_variable_str(type)) == 0) {
+    const std::size_t width = H5Tget_size(type);
+    const std::string block = loaded(std::string(count * width + 1, '\0'), text_type(width));
+    for (std::size_t at = 0; at + 1 < block.size(); at += width)
+      texts.emplace_back(&block[at], strnlen(&block[at], width));
+    return texts;
+  }
   for (char* text : loaded(std::vector<char*>(count), text_type())) {
     texts.emplace_back(text == nullptr ? "" : text);
     H5free_memory(text);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace gridcube {
 namespace {
@@ -12,6 +13,14 @@ const Named& find_named(const std::vector<Named>& all, std::string_view name) {
   const auto found = std::ranges::find(all, name, &Named::name);
   if (found == all.end()) throw run_failed("the result has no `{}`", name);
   return *found;
+}
+
+template <class Cells>
+const Cells& cells_as(const Column& column) {
+  const auto* cells = std::get_if<Cells>(&column.values);
+  if (cells == nullptr)
+    throw bad_input("the result's column `{}` is of the wrong type", column.name);
+  return *cells;
 }
 
 struct AsText {
@@ -34,6 +43,11 @@ Record& Record::set(std::string_view key, Value value) {
   return *this;
 }
 
+Record& Record::include(const Record& other) {
+  for (const Field& field : other.fields_) set(field.key, field.value);
+  return *this;
+}
+
 const Value& Record::operator[](std::string_view key) const {
   static const Value absent;
   const auto found = std::ranges::find(fields_, key, &Field::key);
@@ -53,12 +67,31 @@ std::size_t Column::size() const {
   return std::visit([](const auto& cells) { return cells.size(); }, values);
 }
 
-const Integers& Table::integers(std::string_view column) const {
-  return std::get<Integers>(find_named(columns, column).values);
+Column name_column(std::string name, const Texts& names) {
+  Integers numbers(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::from_chars(names[i].data(), names[i].data() + names[i].size(), numbers[i]);
+    if (fmt::format_int(numbers[i]).c_str() != names[i]) return {std::move(name), "", names};
+  }
+  return {std::move(name), "", std::move(numbers)};
 }
 
-const Numbers& Table::numbers(std::string_view column) const {
-  return std::get<Numbers>(find_named(columns, column).values);
+const Column& Table::column(std::string_view wanted) const { return find_named(columns, wanted); }
+const Integers& Table::integers(std::string_view wanted) const {
+  return cells_as<Integers>(column(wanted));
+}
+const Numbers& Table::numbers(std::string_view wanted) const {
+  return cells_as<Numbers>(column(wanted));
+}
+
+Texts Table::texts(std::string_view wanted) const {
+  Texts all;
+  std::visit(
+      [&](const auto& cells) {
+        for (const auto& cell : cells) all.push_back(fmt::to_string(cell));
+      },
+      column(wanted).values);
+  return all;
 }
 
 const Table& Run::table(std::string_view name) const { return find_named(tables, name); }

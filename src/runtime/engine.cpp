@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
 #include "runtime/engines.hpp"
 #include "runtime/session.hpp"
@@ -37,6 +38,26 @@ Outcome run_actors(World& world, const Cast& cast, const Timing& timing) {
 Lateness typical_lateness(World& world) {
   constexpr std::chrono::microseconds waking{60};
   return {waking, world.session().transport->typical_delay()};
+}
+
+double settle_time_scale(double largest, double span_s) {
+  constexpr double shortest_run_s = 3;
+  constexpr double longest_run_s = 900;
+  const double scale =
+      parse_number(fmt::format("{:.1e}", std::min(largest, span_s / shortest_run_s)));
+  if (span_s > scale * longest_run_s) {
+    throw bad_input(
+        "for real delays to distort it by under 5%, a run would take {:.3g} s of real time.\n"
+        "Add `--clock virtual`, or accept that with `--time-scale {}`, or choose a larger scale.",
+        span_s / scale, scale);
+  }
+  return scale;
+}
+
+Error wrong_rank_count(const World& world, std::string_view need, int ranks) {
+  return bad_input(
+      "{}, but {} started.\nUse `mpirun --oversubscribe -n {}`, or add `--clock virtual`.", need,
+      world.size() == 1 ? "1 rank was" : fmt::format("{} ranks were", world.size()), ranks);
 }
 
 Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall) {

@@ -52,7 +52,7 @@ class Stamper {
   }
 
   static Time in_range(Time time) {
-    if (time > Time{static_cast<Time::rep>(limits::seconds * 1e9)}) refuse_time(to_seconds(time));
+    if (time > end_of_time) refuse_time(to_seconds(time));
     return time;
   }
 

@@ -121,7 +121,7 @@ std::string_view CsvReader::text(std::size_t column) const {
   return has(column) ? trim(cells_[*positions_[column]]) : std::string_view{};
 }
 
-std::string_view CsvReader::with_decimal_point(std::size_t column) {
+void CsvReader::use_decimal_point(std::size_t column) {
   std::string& cell = cells_[*positions_[column]];
   const std::string_view number = trim(cell);
   const auto note = [&](std::optional<std::string>& first) {
@@ -136,7 +136,6 @@ std::string_view CsvReader::with_decimal_point(std::size_t column) {
     note(could_group_thousands(number, comma) ? doubtful_comma_ : decimal_comma_);
     std::ranges::replace(cell, ',', '.');
   }
-  return number;
 }
 
 void CsvReader::check_decimal_marks() const {

@@ -27,20 +27,27 @@ class CsvReader {
 
   // The parsed cell, unless it is empty.
   template <class Parse>
-  auto number(std::size_t column, Parse parse) -> std::optional<decltype(parse(""))> {
+  auto cell(std::size_t column, Parse parse) const -> std::optional<decltype(parse(""))> {
     if (text(column).empty()) return std::nullopt;
     try {
-      return parse(with_decimal_point(column));
+      return parse(text(column));
     } catch (const Error& error) {
       throw error.at(fmt::format("{}: {}", lines_.place(), columns_[column]));
     }
+  }
+
+  // The same for a number, which may have a decimal comma.
+  template <class Parse>
+  auto number(std::size_t column, Parse parse) {
+    if (!text(column).empty()) use_decimal_point(column);
+    return cell(column, parse);
   }
 
   const LineReader& lines() const { return lines_; }
 
  private:
   bool read_header(std::string_view line, std::size_t required);
-  std::string_view with_decimal_point(std::size_t column);
+  void use_decimal_point(std::size_t column);
   void check_decimal_marks() const;
 
   LineReader lines_;

@@ -5,15 +5,28 @@
 #include "core/line_reader.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
-#include "gridcube/workload/trace.hpp"
+#include "workload/trace_formats.hpp"
 
 namespace gridcube {
 namespace {
 
 // Positions on a line, from 0.
-enum SwfField { id, submit, run = 3, allocated, requested = 7, user = 11, site = 15, count = 18 };
+struct Swf {
+  enum Field {
+    id,
+    submit,
+    wait,
+    run,
+    allocated,
+    requested = 7,
+    limit,
+    user = 11,
+    site = 15,
+    fields_in_line = 18
+  };
+};
 
-using SwfFields = std::array<std::string_view, SwfField::count>;
+using SwfFields = std::array<std::string_view, Swf::fields_in_line>;
 
 SwfFields split_swf(std::string_view line) {
   const auto separates = [](char letter) { return letter == ' ' || letter == '\t'; };
@@ -34,20 +47,32 @@ SwfFields split_swf(std::string_view line) {
 }
 
 void add_job(Trace& trace, const SwfFields& fields) {
-  const auto whole = [&](SwfField field) { return parse_whole(fields[field], -1, INT64_MAX); };
-  const double submit_s = parse_number(fields[submit]);
-  const double run_s = parse_number(fields[run]);
-  const std::int64_t processors = whole(allocated) > 0 ? whole(allocated) : whole(requested);
-  if (submit_s < 0) {
+  const auto whole = [&](Swf::Field field) { return parse_whole(fields[field], -1, INT64_MAX); };
+  const auto name = [&](Swf::Field field) {
+    return whole(field) < 0 ? "" : std::string(fields[field]);
+  };
+  const auto time = [&](Swf::Field field) {
+    const double seconds = parse_number(fields[field]);
+    return seconds < 0 ? std::nullopt : std::optional{from_seconds(seconds)};
+  };
+  const auto submit = time(Swf::submit);
+  if (!submit) {
     ++trace.skipped["no submit time"];
-  } else if (run_s <= 0) {
-    ++trace.skipped["no run time"];
-  } else if (processors <= 0) {
-    ++trace.skipped["no processors"];
-  } else {
-    trace.jobs.push_back({whole(id), from_seconds(submit_s), from_seconds(run_s), processors,
-                          whole(user), whole(site)});
+    return;
   }
+  add_if_usable(trace, {name(Swf::id), *submit, time(Swf::run).value_or(Duration{}),
+                        time(Swf::limit), time(Swf::wait), whole(Swf::allocated),
+                        whole(Swf::requested), name(Swf::user), name(Swf::site)});
+}
+
+// Widths count processors, so `MaxProcs` is the machine's size wherever it is given.
+void read_swf_comment(Trace& trace, std::string_view line) {
+  const std::vector<std::string_view> parts = split(line.substr(1), ':');
+  const std::string key = lower_case(parts.front());
+  if (key != "maxprocs" && (key != "maxnodes" || trace.nodes > 0)) return;
+  std::int64_t size = 0;
+  std::from_chars(parts.back().begin(), parts.back().end(), size);
+  if (size > 0) trace.nodes = size;
 }
 
 }  // namespace
@@ -59,6 +84,7 @@ Trace read_swf(const std::filesystem::path& file, std::int64_t limit) {
     const auto next = lines.next();
     if (!next) break;
     const std::string_view line = trim(*next);
+    if (line.starts_with(';')) read_swf_comment(trace, line);
     if (line.empty() || line[0] == ';' || line[0] == '#') continue;
     const bool before_jobs = trace.jobs.empty() && trace.skipped.empty();
     if (before_jobs && std::isalpha(static_cast<unsigned char>(line[0])) != 0) continue;  // a title

@@ -1,7 +1,5 @@
 #include "gridcube/workload/workload.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <boost/random/discrete_distribution.hpp>
 #include <cmath>
@@ -37,11 +35,11 @@ Workload generate(const WorkloadSource& source, std::uint64_t seed) {
 }
 
 // Owners are dealt to PEs in order of appearance, and spread out where PEs outnumber them.
-void home_by_owner(Workload& workload, const Trace& trace, std::int64_t Job::*owner,
+void home_by_owner(Workload& workload, const Trace& trace, std::string Job::*owner,
                    std::int64_t pes) {
-  std::unordered_map<std::int64_t, std::int64_t> order;
+  std::unordered_map<std::string, std::int64_t> order;
   for (const Job& job : trace.jobs) {
-    if (job.*owner >= 0) order.try_emplace(job.*owner, std::ssize(order));
+    if (!(job.*owner).empty()) order.try_emplace(job.*owner, std::ssize(order));
   }
   const std::int64_t slots = std::min(std::ssize(order), pes);
   for (std::size_t i = 0; i < trace.jobs.size(); ++i) {
@@ -57,18 +55,13 @@ Workload from_trace(const Trace& trace, std::optional<Homes> homes, Capacity cap
   for (const Job& job : trace.jobs) {
     const double work = to_seconds(job.run) * static_cast<double>(job.processors) * mean_speed;
     workload.tasks.push_back({job.submit, work, unknown_bytes});
-    workload.ids.push_back(std::to_string(job.id));
+    workload.ids.push_back(job.id);
   }
   const bool several_sites =
       std::ranges::adjacent_find(trace.jobs, std::not_equal_to{}, &Job::site) != trace.jobs.end();
   const bool by_site = homes ? homes->kind == Homes::Kind::site : several_sites;
   home_by_owner(workload, trace, by_site ? &Job::site : &Job::user, capacity.pes);
   return workload;
-}
-
-bool is_swf(const std::filesystem::path& file) {
-  const std::string name = lower_case(file.filename().string());
-  return name.find(".swf") != std::string::npos;
 }
 
 void draw_homes(Workload& workload, Homes homes, std::int32_t pes, std::uint64_t seed) {
@@ -84,21 +77,6 @@ void draw_homes(Workload& workload, Homes homes, std::int32_t pes, std::uint64_t
     for (std::int32_t pe = 0; pe < pes; ++pe) weights[pe] = std::pow(pe + 1, -homes.skew);
     const boost::random::discrete_distribution<std::int32_t> zipf(weights);
     assign([&] { return zipf(random); });
-  }
-}
-
-void rescale_arrivals(Workload& workload, double load, double total_speed) {
-  const auto [first, last] = std::ranges::minmax(workload.tasks, {}, &TaskSpec::submit);
-  if (first.submit == last.submit) {
-    throw bad_input(
-        "all tasks arrive at once, so there are no arrivals to rescale to a load.\n"
-        "Leave out --load, or spread the arrivals.");
-  }
-  double instructions = 0;
-  for (const TaskSpec& task : workload.tasks) instructions += task.instructions;
-  const double stretch = instructions / total_speed / load / to_seconds(last.submit - first.submit);
-  for (TaskSpec& task : workload.tasks) {
-    task.submit = from_seconds(to_seconds(task.submit - first.submit) * stretch);
   }
 }
 
@@ -130,24 +108,21 @@ Homes parse_homes(std::string_view text) {
 }
 
 Workload make_workload(const WorkloadSource& source, Capacity capacity, std::uint64_t seed) {
-  const bool trace = source.file && is_swf(*source.file);
+  const bool trace = source.file && is_trace(*source.file);
   if (!trace && source.homes && source.homes->kind >= Homes::Kind::site) {
     throw bad_input("only a trace has sites and users.\nUse --homes even, skewed, one or root.");
   }
   Workload workload;
   if (trace) {
-    workload = from_trace(read_swf(*source.file, source.limit), source.homes, capacity);
+    workload =
+        from_trace(read_trace(*source.file, source.trace, source.limit), source.homes, capacity);
   } else if (source.file) {
     workload = read_task_table(*source.file, source.limit, source.homes ? INT32_MAX : capacity.pes);
   } else {
     workload = generate(source, seed);
   }
-  if (workload.tasks.empty()) {
-    throw bad_input(
-        "{} holds no task that can run{}.\nGive a workload with at least one.",
-        source.file.value_or("the workload").string(),
-        workload.skipped.empty() ? "" : fmt::format("; skipped: {}", describe(workload.skipped)));
-  }
+  refuse_if_empty(source.file.value_or("the workload").string(), workload.tasks.size(),
+                  workload.skipped);
 
   Random bytes(seed, Stream::bytes);
   for (TaskSpec& task : workload.tasks) {
@@ -158,16 +133,12 @@ Workload make_workload(const WorkloadSource& source, Capacity capacity, std::uin
   }
   const bool spread = !source.file && workload.tasks.back().submit > Time{};
   if (source.load || spread) {
-    rescale_arrivals(workload, source.load.value_or(default_load), capacity.total_speed);
+    double instructions = 0;
+    for (const TaskSpec& task : workload.tasks) instructions += task.instructions;
+    rescale_arrivals(workload.tasks,
+                     instructions / capacity.total_speed / source.load.value_or(default_load));
   }
   return workload;
-}
-
-std::string describe(const Skipped& skipped) {
-  std::vector<std::string> parts;
-  for (const auto& [reason, jobs] : skipped)
-    parts.push_back(fmt::format("{} with {}", jobs, reason));
-  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 }  // namespace gridcube

@@ -13,6 +13,16 @@ TEST(Quantity, ReadsTimesWithUnits) {
   EXPECT_EQ(parse_duration("1d"), 24h);
 }
 
+TEST(Quantity, ReadsSlurmsDurationsAndSums) {
+  EXPECT_EQ(parse_duration("1-12:00:00"), 36h);
+  EXPECT_EQ(parse_duration("2-6"), 54h);
+  EXPECT_EQ(parse_duration("01:30:05"), 90min + 5s);
+  EXPECT_EQ(parse_duration("2h 30min"), 150min);
+  EXPECT_THAT(error_of([] { parse_duration("2:30"); }), HasSubstr("could be hours and minutes"));
+  for (const char* text : {"1h30", "1 000", "1:2:3:4", "2031-03-03"})
+    EXPECT_THROW(parse_duration(text), Error) << text;
+}
+
 TEST(Quantity, TellsBitsFromBytesAndPowersOfTwoFromTen) {
   EXPECT_EQ(parse_bytes("1KiB"), 1024);
   EXPECT_EQ(parse_bytes("2 MB"), 2e6);

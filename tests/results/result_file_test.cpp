@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "gridcube/results/csv_export.hpp"
+#include "gridcube/report/export.hpp"
 #include "support/support.hpp"
 
 namespace gridcube::test {
@@ -74,7 +74,7 @@ TEST(CsvExport, KeepsTextAsTextAndLabelsEachRowWithItsClock) {
   const std::string file = scratch.path() / "r.h5";
   write_sample(file);
   std::ostringstream out;
-  export_csv(std::array{scratch.path()}, "tasks", out);
+  report::export_results(std::array{scratch.path()}, {.table = "tasks"}, out);
   EXPECT_EQ(out.str(), fmt::format("file,run,clock,id,finish_s\n{0},0,virtual,'=1+1,-1.5\n{0},0,"
                                    "virtual,\"a,\"\"b\"\"\",1e-09\n",
                                    file));

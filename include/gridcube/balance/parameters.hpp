@@ -33,9 +33,9 @@ inline constexpr Parameter grid_latency{"grid-latency", "links.grid.latency", "2
 inline constexpr Parameter grid_bandwidth{"grid-bandwidth", "links.grid.bandwidth", "100Mbit/s",
                                           "Between clusters"};
 
-inline constexpr Parameter workload{"workload", "workload.file", "",
-                                    "A task table (.csv) or a trace (.swf), plain or gzipped",
-                                    path};
+inline constexpr Parameter workload{
+    "workload", "workload.file", "",
+    "A task table, or a trace in SWF, sacct or Batsim format; plain or gzipped", path};
 inline constexpr Parameter limit{"limit", "workload.limit", "", "Take only the first tasks"};
 inline constexpr Parameter load{
     "load", "workload.load", "",

@@ -12,6 +12,7 @@ inline constexpr std::int64_t task_bytes = std::int64_t{1} << 40;
 inline constexpr std::int64_t line_bytes = 1 << 20;
 inline constexpr std::int64_t text_bytes = std::int64_t{1} << 34;
 inline constexpr std::int64_t runs = 100'000;
+inline constexpr std::int64_t jobs_in_request = 100'000;
 // Two such times still add up within 64 bits of nanoseconds.
 inline constexpr double seconds = 4e9;
 

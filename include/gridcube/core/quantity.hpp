@@ -23,8 +23,9 @@ inline auto whole_in(std::int64_t least, std::int64_t most) {
   return [least, most](std::string_view text) { return parse_whole(text, least, most); };
 }
 
-// `50us`, `2h`; bare numbers are seconds.
+// `50us`, `2h30m`, or Slurm's `1-12:00:00`; bare numbers are seconds.
 Duration parse_duration(std::string_view text);
+Duration parse_positive_duration(std::string_view text);
 // `1KiB`, `2MB`; bare numbers are bytes.
 double parse_bytes(std::string_view text);
 // `10Gbit/s`, `1GB/s`, `1.25E8Bps`; bare numbers are bytes per second. `inf` costs no time.

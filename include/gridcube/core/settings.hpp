@@ -56,6 +56,17 @@ class Settings {
     }
   }
 
+  template <class Parse>
+  auto require(const Parameter& parameter, Parse parse) const {
+    if (text(parameter).empty())
+      throw bad_input("--{} is needed.\nAdd --help to see the usage.", parameter.name);
+    return get(parameter, parse);
+  }
+
+  bool flag(const Parameter& parameter) const {
+    return has(parameter) && text(parameter) != "false";
+  }
+
   // Empty unless the user gave a value.
   template <class Parse>
   auto find(const Parameter& parameter, Parse parse) const {

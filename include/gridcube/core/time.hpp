@@ -12,6 +12,7 @@ using Duration = std::chrono::nanoseconds;
 using Time = Duration;
 
 inline constexpr Time never = Time::max();
+inline constexpr Time end_of_time{static_cast<Time::rep>(limits::seconds * 1e9)};
 
 constexpr double to_seconds(Duration duration) {
   return static_cast<double>(duration.count()) / 1e9;

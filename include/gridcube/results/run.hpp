@@ -32,6 +32,8 @@ class Record {
     return set(key, value ? Value{*value} : Value{});
   }
 
+  Record& include(const Record& other);
+
   // `monostate` if there is no such key.
   const Value& operator[](std::string_view key) const;
   bool has(std::string_view key) const { return (*this)[key].index() != 0; }
@@ -53,22 +55,31 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
-// A column of `field(row)`, stored as integers or as numbers according to its type.
+// A column of `field(row)`, stored as integers, numbers or texts according to its type.
 template <class Rows, class Field>
 Column column_of(std::string name, std::string unit, const Rows& rows, Field field) {
   using Cell = std::decay_t<decltype(std::invoke(field, *rows.begin()))>;
-  std::conditional_t<std::is_integral_v<Cell>, Integers, Numbers> values;
+  std::conditional_t<std::is_integral_v<Cell>, Integers,
+                     std::conditional_t<std::is_floating_point_v<Cell>, Numbers, Texts>>
+      values;
   values.reserve(rows.size());
   for (const auto& row : rows) values.push_back(std::invoke(field, row));
   return {std::move(name), std::move(unit), std::move(values)};
 }
 
+// Integers where every name is one, as in traces; otherwise the names as they are.
+Column name_column(std::string name, const Texts& names);
+
 struct Table {
   std::string name;
   std::vector<Column> columns;
 
-  const Integers& integers(std::string_view column) const;
-  const Numbers& numbers(std::string_view column) const;
+  std::size_t rows() const { return columns.empty() ? 0 : columns.front().size(); }
+  const Column& column(std::string_view wanted) const;
+  // Any column, as text.
+  Texts texts(std::string_view wanted) const;
+  const Integers& integers(std::string_view wanted) const;
+  const Numbers& numbers(std::string_view wanted) const;
   bool operator==(const Table&) const = default;
 };
 

@@ -66,6 +66,17 @@ struct Lateness {
 };
 Lateness typical_lateness(World& world);
 
+// What a default time scale lets real delays add: well under the 5% that is promised, since other
+// programs may share the cores.
+inline constexpr double planned_distortion = 0.02;
+
+// A round scale, up to `largest`, at which `span_s` of scenario time takes at least some seconds.
+// Throws if it would take very long.
+double settle_time_scale(double largest, double span_s);
+
+// `need` is like `grid 2/5/25 has 250 PEs`.
+Error wrong_rank_count(const World& world, std::string_view need, int ranks);
+
 // A run with the keys that say what was real, and a table of its ranks.
 Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall);
 

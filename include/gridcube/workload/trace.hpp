@@ -2,29 +2,85 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "gridcube/workload/workload.hpp"
+#include "gridcube/core/settings.hpp"
+#include "gridcube/core/time.hpp"
 
 namespace gridcube {
 
-// A job from a machine's log. A negative user or site is unknown.
+// How many jobs were left out, by reason.
+using Skipped = std::map<std::string, std::int64_t>;
+std::int64_t count(const Skipped& skipped);
+std::string describe(const Skipped& skipped);
+void refuse_if_empty(std::string_view source, std::size_t jobs, const Skipped& skipped);
+
+// A job from a machine's log. An empty user or site is unknown.
 struct Job {
-  std::int64_t id = 0;
+  std::string id;
   Time submit{};
   Duration run{};
+  std::optional<Duration> limit;
+  // On the real machine.
+  std::optional<Duration> wait;
+  // What it got and what it asked for. Each stands in for the other where the log lacks one.
   std::int64_t processors = 0;
-  std::int64_t user = -1;
-  std::int64_t site = -1;
+  std::int64_t width = 0;
+  std::string user;
+  std::string site;
 };
 
 struct Trace {
   std::vector<Job> jobs;
   Skipped skipped;
-  std::uint32_t checksum = 0;
+  // The machine's size by the trace's own word, or 0.
+  std::int64_t nodes = 0;
+  std::optional<std::uint32_t> checksum;
 };
 
-// The first `limit` usable jobs of a file in the Standard Workload Format, plain or gzipped.
-Trace read_swf(const std::filesystem::path& file, std::int64_t limit = limits::tasks);
+inline constexpr Parameter trace_columns{
+    "columns", "workload.columns", "",
+    "sacct: the fields of a dump without a header, as given to --format", Parameter::Form::single};
+inline constexpr Parameter trace_unit{"unit", "workload.unit", "nodes",
+                                      "sacct: whether a job's width is in nodes or cpus"};
+inline constexpr Parameter trace_partition{
+    "partition", "workload.partition", "",
+    "sacct: the partition to take, several joined by +, or all"};
+
+// For Slurm's accounting dumps.
+struct TraceOptions {
+  std::string columns;
+  bool counts_cpus = false;
+  std::string partitions;
+};
+
+TraceOptions read_trace_options(const Settings& settings);
+
+// Whether the file is in one of the formats below, by its name or else its first lines.
+bool is_trace(const std::filesystem::path& file);
+
+// The first `limit` usable jobs of SWF, `sacct --parsable2` output or Batsim JSON, plain or
+// gzipped.
+Trace read_trace(const std::filesystem::path& file, const TraceOptions& options = {},
+                 std::int64_t limit = limits::tasks);
+
+// Stretches the `submit` times to start at 0 and span that long.
+template <class Jobs>
+void rescale_arrivals(Jobs& jobs, double span_s) {
+  Time first = never;
+  Time last{};
+  for (const auto& job : jobs)
+    std::tie(first, last) = std::pair{std::min(first, job.submit), std::max(last, job.submit)};
+  if (first == last) {
+    throw bad_input(
+        "everything arrives at once, so there are no arrivals to rescale to a load.\nLeave out "
+        "--load, or spread the arrivals.");
+  }
+  const double stretch = span_s / to_seconds(last - first);
+  for (auto& job : jobs) job.submit = from_seconds(to_seconds(job.submit - first) * stretch);
+}
 
 }  // namespace gridcube

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
+
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "gridcube/core/distribution.hpp"
 #include "gridcube/core/time.hpp"
+#include "gridcube/workload/trace.hpp"
 
 namespace gridcube {
 
@@ -22,10 +23,6 @@ struct TaskSpec {
   std::int32_t priority = 0;
   std::int32_t home = no_home;
 };
-
-// How many jobs were left out, by reason.
-using Skipped = std::map<std::string, std::int64_t>;
-std::string describe(const Skipped& skipped);
 
 struct Workload {
   // In input order.
@@ -63,6 +60,7 @@ Homes parse_homes(std::string_view text);
 // Where tasks come from. The file, if there is one, gives their count, sizes and arrivals.
 struct WorkloadSource {
   std::optional<std::filesystem::path> file;
+  TraceOptions trace;
   std::int64_t limit = limits::tasks;
 
   std::int64_t tasks = 0;

@@ -1,0 +1,161 @@
+#include "gridcube/core/dates.hpp"
+
+#include <date/tz.h>
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <regex>
+
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/core/text.hpp"
+
+namespace gridcube {
+namespace {
+
+using Seconds = std::chrono::seconds;
+
+std::optional<date::local_days> read_day(const std::string& text) {
+  const auto read_as = [&](const char* format) {
+    std::tm fields{};
+    const char* end = strptime(text.c_str(), format, &fields);
+    const auto day = date::year{fields.tm_year + 1900} / (fields.tm_mon + 1) / fields.tm_mday;
+    const bool whole = end != nullptr && *end == '\0' && day.ok() && day.year() >= date::year{1000};
+    return whole ? std::optional{date::local_days{day}} : std::nullopt;
+  };
+  for (const char* format :
+       {"%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d %Y", "%b %d, %Y"}) {
+    if (const auto day = read_as(format)) return day;
+  }
+  const auto day_first = read_as("%d/%m/%Y");
+  const auto month_first = read_as("%m/%d/%Y");
+  if (day_first && month_first && day_first != month_first) {
+    throw bad_input("{} could have its day or its month first.\nWrite it as YEAR-MONTH-DAY.",
+                    quote(text));
+  }
+  return day_first ? day_first : month_first;
+}
+
+// The parts of `DAY [TIME [am|pm]] [ZONE]`.
+struct DateParts {
+  std::string day;
+  Seconds of_day{};
+  std::string zone;
+};
+
+std::optional<DateParts> take_apart(const std::string& text) {
+  static const std::regex form(
+      R"((.*?)(?:(?:^|[T ]|, )\s*(\d{1,2})(?::(\d\d)(?::(\d\d)(?:\.0+)?)?|(?= ?[ap]m)) ?([ap]m)?\s*([+-]\d\d(?::?\d\d)?|Z)?)?(?:\s+(UTC|GMT|[a-z]+/[\w/+-]+))?)",
+      std::regex::icase);
+  std::smatch match;
+  constexpr std::size_t longest = 100;
+  if (text.size() > longest || !std::regex_match(text, match, form)) return std::nullopt;
+  const auto number = [&](int group) { return match[group].matched ? std::stoi(match[group]) : 0; };
+  int hour = number(2);
+  if (hour > (match[5].matched ? 12 : 24) || number(3) > 59 || number(4) > 59) return std::nullopt;
+  if (match[5].matched) hour = hour % 12 + (lower_case(match.str(5)) == "pm" ? 12 : 0);
+  return DateParts{std::string(trim(match.str(1))),
+                   Seconds{(hour * 60 + number(3)) * 60 + number(4)},
+                   match.str(match[6].matched ? 6 : 7)};
+}
+
+Seconds read_offset(std::string text) {
+  std::erase(text, ':');
+  const int minutes =
+      std::stoi(text.substr(1, 2)) * 60 + (text.size() > 3 ? std::stoi(text.substr(3)) : 0);
+  return std::chrono::minutes{text[0] == '-' ? -minutes : minutes};
+}
+
+Seconds offset_at(const date::time_zone* zone, Time time) {
+  return zone == nullptr
+             ? Seconds{}
+             : zone->get_info(date::sys_seconds{std::chrono::floor<Seconds>(time)}).offset;
+}
+
+Seconds offset_of_local(const date::time_zone* zone, date::local_seconds local,
+                        std::string_view text) {
+  if (zone == nullptr) return {};
+  const date::local_info info = zone->get_info(local);
+  if (info.result == date::local_info::unique) return info.first.offset;
+  throw bad_input(
+      "{} {} in {}, as the clocks change then.\nAdd its offset from UTC, like +01:00.", quote(text),
+      info.result == date::local_info::ambiguous ? "comes twice" : "does not exist", zone->name());
+}
+
+}  // namespace
+
+Time date_now() {
+  return std::chrono::floor<Seconds>(std::chrono::system_clock::now().time_since_epoch());
+}
+
+bool looks_like_date(std::string_view text) {
+  return std::ranges::any_of(std::string_view("-/. "),
+                             [&](char mark) { return std::ranges::count(text, mark) >= 2; });
+}
+
+TimeZone::TimeZone(std::string_view name) {
+  const char* own = std::getenv("TZ");
+  if (name.empty() && own != nullptr) name = *own == ':' ? own + 1 : own;
+  if (const std::string lower = lower_case(name); lower == "utc" || lower == "gmt" || lower == "z")
+    return;
+  try {
+    zone_ = name.empty() ? date::current_zone() : date::locate_zone(name);
+  } catch (const std::runtime_error&) {
+    throw bad_input(
+        "the time zone {} is unknown.\nName one like Europe/Berlin or UTC with --time-zone.",
+        quote(name));
+  }
+}
+
+Time TimeZone::parse(std::string_view text, std::optional<Time> now) const {
+  text = trim(text);
+  const std::string lower = lower_case(text);
+  if (now && lower == "now") return *now;
+  if (now && (lower.starts_with("now") || lower.starts_with('+'))) {
+    const std::string_view rest = trim(text.substr(lower.starts_with('+') ? 0 : 3));
+    if (rest.starts_with('+')) return std::min(*now + parse_duration(rest.substr(1)), end_of_time);
+  }
+  const auto refuse = [&] {
+    return bad_input("{} is not a date from 1970 to 2096.\nWrite it like 2031-03-03T09:00.",
+                     quote(text));
+  };
+  const auto parts = take_apart(std::string(text));
+  if (!parts) throw refuse();
+  const bool has_offset = parts->zone.starts_with('+') || parts->zone.starts_with('-');
+  const date::time_zone* zone =
+      parts->zone.empty() || has_offset ? zone_ : TimeZone(parts->zone).zone_;
+
+  std::optional<date::local_days> day;
+  if (const std::string word = lower_case(parts->day);
+      now && (word == "today" || word == "tomorrow" || (word.empty() && !text.empty()))) {
+    day = date::local_days{std::chrono::floor<date::days>(*now + offset_at(zone, *now))} +
+          date::days{word == "tomorrow" ? 1 : 0};
+  } else {
+    day = read_day(parts->day);
+  }
+  if (!day) throw refuse();
+  const date::local_seconds local = *day + parts->of_day;
+  const Seconds utc = local.time_since_epoch() -
+                      (has_offset ? read_offset(parts->zone) : offset_of_local(zone, local, text));
+  if (utc < Seconds{} || utc > std::chrono::floor<Seconds>(end_of_time)) throw refuse();
+  return utc;
+}
+
+std::string TimeZone::iso(Time time) const {
+  const Seconds offset = offset_at(zone_, time);
+  const auto minutes = std::abs(offset.count()) / 60;
+  return fmt::format("{:%FT%T}{}{:02}:{:02}",
+                     fmt::gmtime((std::chrono::floor<Seconds>(time) + offset).count()),
+                     offset < Seconds{} ? '-' : '+', minutes / 60, minutes % 60);
+}
+
+std::string TimeZone::brief(Time time) const {
+  std::string text = iso(time).substr(0, 19);
+  text[10] = ' ';
+  return text.ends_with(":00") ? text.substr(0, 16) : text;
+}
+
+std::string TimeZone::name() const { return zone_ == nullptr ? "UTC" : zone_->name(); }
+
+}  // namespace gridcube

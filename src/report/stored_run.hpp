@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "gridcube/results/run.hpp"
+
+namespace gridcube::report {
+
+// A run in a result file. Its tables are read only when they are asked for.
+struct StoredRun {
+  std::filesystem::path file;
+  int index = 0;
+  Record attributes;
+  Texts table_names;
+
+  bool has(std::string_view table) const;
+  Table read(const std::string& table) const;
+};
+
+// Every run of the files, and of the .h5 files within the folders, in order.
+std::vector<StoredRun> find_runs(std::span<const std::filesystem::path> inputs);
+
+}  // namespace gridcube::report

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gridcube/reserve/parameters.hpp"
+#include "gridcube/reserve/scheduler.hpp"
+#include "gridcube/workload/trace.hpp"
+
+namespace gridcube::reserve {
+
+// What a run is asked to schedule.
+struct DemandList {
+  std::int32_t nodes = 0;
+  std::vector<Demand> demands;
+  // By demand.
+  std::vector<std::string> ids;
+  std::vector<std::string> users;
+  Skipped skipped;
+  // On the real machine, over the jobs for which the trace has one.
+  std::optional<double> recorded_mean_wait_s;
+  std::optional<std::uint32_t> checksum;
+};
+
+// From the trace, the request table or the generator that `point` names. A trace's jobs are all
+// best-effort.
+DemandList read_demands(const Settings& point, std::int32_t default_nodes);
+
+// A table of requests.
+DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes);
+
+// Makes a share of the jobs ask for reservations. A larger share keeps those of a smaller one.
+void reserve_share(std::span<Demand> demands, double share, Duration notice, double flexibility,
+                   std::uint64_t seed);
+
+}  // namespace gridcube::reserve

@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(gridcube VERSION 0.1.0 LANGUAGES C CXX)
+project(gridcube VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Distributed MPI emulator for balancing, hypercubes and reservations")
 
 option(GRIDCUBE_TESTS "Build the tests, examples and benchmarks" OFF)
 
@@ -7,6 +8,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(MPI_CXX_SKIP_MPICXX ON)
 
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -24,12 +26,17 @@ find_package(ZLIB REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It sees overflows in `"text" + std::string` (GCC bug 105329).
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+endif()
 
 # Shared, so that a plug-in and the program see one registry of policies, topologies and programs.
 add_library(gridcube_library SHARED)
 add_library(gridcube::gridcube ALIAS gridcube_library)
-set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube UNITY_BUILD_MODE GROUP)
-foreach(layer core platform workload results runtime balance cube reserve report)
+set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube EXPORT_NAME gridcube
+                      UNITY_BUILD_MODE GROUP)
+foreach(layer core platform workload results runtime balance cube reserve report study)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   target_sources(gridcube_library PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
@@ -39,7 +46,8 @@ target_compile_definitions(gridcube_library PRIVATE GRIDCUBE_VERSION="${PROJECT_
 # No fused multiply-add: virtual runs give the same bits on every processor.
 target_compile_options(gridcube_library PRIVATE -ffp-contract=off -fno-math-errno
                        -fno-semantic-interposition)
-target_include_directories(gridcube_library PUBLIC include PRIVATE src)
+target_include_directories(gridcube_library PRIVATE src
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed)
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
@@ -55,6 +63,10 @@ set_source_files_properties(src/cli/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_IN
 target_include_directories(gridcube PRIVATE src)
 target_compile_definitions(gridcube PRIVATE GRIDCUBE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gridcube PRIVATE gridcube::gridcube CLI11::CLI11)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(GRIDCUBE_TESTS)
   enable_testing()

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by scripts that start ranks on this machine alone: keeps MPI off the network, and lets it
 # run as root, as in a container.
+source scripts/environment.sh
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_btl=${OMPI_MCA_btl:-self,vader}
 # Open MPI 5 refuses to start with these.

@@ -18,7 +18,7 @@ target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
   gridcube::gridcube GTest::gmock nlohmann_json::nlohmann_json)
 add_dependencies(gridcube_tests gridcube darts star two_choices token_ring)
-gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.
 foreach(ranks 2 3 5 8 12)

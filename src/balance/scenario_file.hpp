@@ -7,21 +7,6 @@
 
 namespace gridcube::balance {
 
-// A setting that keeps its place in the file, for errors that show only once the grid is known.
-struct Placed {
-  std::string text;
-  std::string place;
-
-  template <class Parse>
-  auto read(Parse parse) const {
-    try {
-      return parse(text);
-    } catch (const Error& error) {
-      throw error.at(place);
-    }
-  }
-};
-
 // A scenario file, if the options name one, with the options laid over it.
 struct ScenarioFile {
   struct Event {

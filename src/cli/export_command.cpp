@@ -11,8 +11,9 @@ namespace {
 constexpr Parameter export_table{"table", "", "runs",
                                  "runs, or a table of the runs such as tasks, jobs or links",
                                  Parameter::Form::single};
-constexpr Parameter export_format{"format", "", "csv", "csv; for a schedule also swf or evalys",
-                                  Parameter::Form::single};
+constexpr Parameter export_format{
+    "format", "", "csv", "csv, json, extrap or perfetto; for a schedule also swf or evalys",
+    Parameter::Form::single};
 constexpr Parameter export_run{"run", "", "", "Only the run of this number, from 0",
                                Parameter::Form::single};
 

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.hpp"
 #include "gridcube/results/pending_file.hpp"
+#include "gridcube/runtime/stop_request.hpp"
 
 namespace gridcube::cli {
 namespace {
@@ -24,14 +25,15 @@ int report(const Error& error) {
   if (speaks_for_all != 0) fmt::print(stderr, "gridcube: {}\n", error.what());
   // The launcher answers the other ranks' exit with a signal.
   speaks_for_all = 0;
-  return static_cast<int>(error.fault());
+  return error.fault() == Fault::bad_input ? 2 : 1;
 }
 
 int run(World& world, std::span<char*> arguments) try {
   world.together([&] {
     std::vector commands{balance_command(),  paper_command(),    bench_command(),
                          route_command(),    topology_command(), calibrate_command(),
-                         schedule_command(), export_command()};
+                         schedule_command(), study_command(),    report_command(),
+                         ranks_command(),    export_command()};
     for (Command& command : reserve_commands()) commands.push_back(std::move(command));
     Invocation invocation{world};
     if (const Command* command = parse_arguments(commands, arguments, invocation))
@@ -53,6 +55,10 @@ int main(int argc, char** argv) try {
     // One that is ignored, as under nohup, stays so.
     if (std::signal(signal, cli::on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+  // Slurm's warning. Without SA_RESTART, so that it also ends a wait.
+  struct sigaction warning {};
+  warning.sa_handler = [](int /*signal*/) { request_stop(); };
+  sigaction(SIGUSR1, &warning, nullptr);
   World world;
   return cli::run(world, std::span(argv, argc));
 } catch (...) {

@@ -33,7 +33,7 @@ void record_runs(const Invocation& invocation, const Subject& subject, const Pri
   const bool json = invocation.settings.has(json_parameter);
   const bool terminal = isatty(STDERR_FILENO) != 0;
   std::vector<Record> records;
-  subject(invocation.world, invocation.settings, [&](Run run) {
+  const RunSink sink = [&](Run run) {
     run.provenance.set("command", invocation.command).set("command_line", invocation.command_line);
     writer->add(run);
     Record& record = records.emplace_back(std::move(run.summary));
@@ -41,9 +41,16 @@ void record_runs(const Invocation& invocation, const Subject& subject, const Pri
       if (!json) record.set(field.key, field.value);
     }
     if (terminal) fmt::print(stderr, "runs done: {}\r", records.size());
-  });
-  // A rank that has failed must be heard before the file appears.
-  invocation.world.together([] {});
+  };
+  try {
+    // A rank that has failed must be heard before the file appears.
+    invocation.world.together([&] { subject(invocation.world, invocation.settings, sink); });
+  } catch (const AgreedError& error) {
+    if (error.fault() != Fault::stopped || records.empty()) throw;
+    writer->publish();
+    throw AgreedError(Fault::stopped, fmt::format("{} The {} runs that had ended are in {}.",
+                                                  error.what(), records.size(), path.string()));
+  }
   if (!writer) return;
   writer->publish();
 

@@ -3,6 +3,13 @@
 #include <dlfcn.h>
 
 namespace gridcube {
+namespace {
+
+std::string loaded_plugins;
+
+}  // namespace
+
+const std::string& plugin_options() { return loaded_plugins; }
 
 void load_plugin(const std::filesystem::path& file) {
   // Never closed: the registries keep its functions until the process ends.
@@ -14,6 +21,7 @@ void load_plugin(const std::filesystem::path& file) {
                     file.string());
   }
   reinterpret_cast<void (*)()>(entry)();
+  loaded_plugins += " --plugin " + shell_quote(std::filesystem::absolute(file).string());
 }
 
 }  // namespace gridcube

@@ -1,6 +1,7 @@
 #include "gridcube/core/statistics.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
@@ -24,6 +25,18 @@ Estimate estimate_mean(std::span<const double> values) {
   for (const double value : values) squares += (value - mean) * (value - mean);
   const double t = boost::math::quantile(boost::math::students_t(count - 1), 0.975);
   return {mean, t * std::sqrt(squares / (count - 1) / count)};
+}
+
+Median estimate_median(std::vector<double> values) {
+  std::ranges::sort(values);
+  const boost::math::binomial below(static_cast<double>(values.size()), 0.5);
+  const auto confidence = [&](std::size_t dropped) {
+    return 1 - 2 * cdf(below, static_cast<double>(dropped));
+  };
+  std::size_t dropped = 0;
+  while (confidence(dropped + 1) >= 0.95) ++dropped;
+  return {quantile(values, 0.5), values[dropped], values[values.size() - 1 - dropped],
+          confidence(dropped)};
 }
 
 }  // namespace gridcube

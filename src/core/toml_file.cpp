@@ -58,10 +58,15 @@ std::string TomlFile::text(const toml::node& node) const {
   if (node.is_string()) return node.as_string()->get();
   if (node.is_integer()) return fmt::to_string(node.as_integer()->get());
   if (node.is_floating_point()) return fmt::to_string(node.as_floating_point()->get());
+  if (node.is_boolean()) return node.as_boolean()->get() ? "true" : "false";
   if (!node.is_array()) throw bad_input("{}: expected a number, text or a list.", place(node));
   std::vector<std::string> items;
   for (const toml::node& item : *node.as_array()) items.push_back(text(item));
   return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+void TomlFile::check_keys(const toml::table& table, std::span<const std::string_view> known) const {
+  for (const Leaf& leaf : leaves_of(table)) check_known(*this, leaf, known);
 }
 
 std::vector<const toml::table*> TomlFile::tables(std::string_view key,
@@ -74,7 +79,7 @@ std::vector<const toml::table*> TomlFile::tables(std::string_view key,
   std::vector<const toml::table*> found;
   for (const toml::node& item : *node->as_array()) {
     found.push_back(item.as_table());
-    for (const Leaf& leaf : leaves_of(*found.back())) check_known(*this, leaf, known);
+    if (!known.empty()) check_keys(*found.back(), known);
   }
   return found;
 }

@@ -33,7 +33,9 @@ class TomlFile {
     }
   }
 
-  // The `[[key]]` tables, each checked to hold none but `known` keys.
+  void check_keys(const toml::table& table, std::span<const std::string_view> known) const;
+
+  // The `[[key]]` tables, each checked to hold none but `known` keys, if any are given.
   std::vector<const toml::table*> tables(std::string_view key,
                                          std::span<const std::string_view> known) const;
 

@@ -34,7 +34,7 @@ void execute_once(World& world, const BenchSetup& setup, NodeId nodes, Measureme
 // The node counts take turns, so that a drift in the machine's speed touches them all alike.
 std::map<NodeId, Measurement> measure(World& world, const BenchSetup& setup) {
   std::map<NodeId, Measurement> measurements;
-  if (setup.has_baseline()) measurements[1];
+  if (setup.has_baseline() && setup.adds_baseline) measurements[1];
   for (const NodeId nodes : setup.node_counts) measurements[nodes];
   const int warm_ups = setup.clock == Clock::wall ? 1 : 0;
   if (warm_ups > 0) keep_heap_warm();
@@ -65,7 +65,7 @@ void summarise_scaling(Record& summary, const BenchSetup& setup, NodeId nodes,
   const bool shares_cores = setup.clock == Clock::wall && std::get<bool>(summary["oversubscribed"]);
   const double time_s = measurements.at(nodes).time_s();
   summary.set("speedup", Value{}).set("efficiency", Value{}).set("karp_flatt", Value{});
-  if (!setup.has_baseline() || shares_cores || time_s == 0) return;
+  if (!setup.has_baseline() || !measurements.contains(1) || shares_cores || time_s == 0) return;
   const Scaling scaling = (setup.problem_for(nodes).weak ? weak_scaling : strong_scaling)(
       baseline_s(setup, measurements.at(1), nodes), time_s, nodes);
   summary.set("speedup", scaling.speedup)
@@ -160,13 +160,13 @@ Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
 
 Parameters parameters() {
   using namespace parameter;
-  static constexpr std::array all{&program,       &clock_parameter, &topology_parameter,
-                                  &size,          &scaling,         &rounds,
-                                  &bytes,         &pattern,         &serial,
-                                  &imbalance,     &machine,         &speed,
-                                  &latency,       &bandwidth,       &delay,
-                                  &switching,     &nodes,           &repeat,
-                                  &seed_parameter};
+  static constexpr std::array all{&program,     &clock_parameter, &topology_parameter,
+                                  &size,        &scaling,         &rounds,
+                                  &bytes,       &pattern,         &serial,
+                                  &imbalance,   &machine,         &speed,
+                                  &latency,     &bandwidth,       &delay,
+                                  &switching,   &nodes,           &repeat,
+                                  &no_baseline, &seed_parameter};
   return all;
 }
 

@@ -43,6 +43,7 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
 
     repeats = asked_repeats;
   }
+  adds_baseline = !point.flag(parameter::no_baseline);
   read_problem(point);
   read_machine(point);
 }

@@ -21,6 +21,7 @@ struct BenchSetup {
   Clock clock;
   std::vector<NodeId> node_counts;
   int repeats = 1;
+  bool adds_baseline = true;
   double delay = 1;
   // Before the delay multiplier.
   Link link;

@@ -41,7 +41,8 @@ struct Probe {
   Numbers times_s(World& world, Settings options) const {
     options.set(parameter::program, program)
         .set(parameter::size, std::to_string(size))
-        .set(parameter::nodes, std::to_string(nodes));
+        .set(parameter::nodes, std::to_string(nodes))
+        .set(parameter::no_baseline, "true");
     Numbers times;
     bench(world, options,
           [&](const Run& run) { times.push_back(run.summary.number("time_min_s")); });

@@ -28,6 +28,15 @@ void export_results(std::span<const std::filesystem::path> inputs, const Export&
     case ExportFormat::csv:
       export_csv(runs, wanted.table, out);
       break;
+    case ExportFormat::json:
+      export_json(runs, wanted.table, out);
+      break;
+    case ExportFormat::extrap:
+      export_extrap(runs, out);
+      break;
+    case ExportFormat::perfetto:
+      export_perfetto(runs, out);
+      break;
     case ExportFormat::swf:
       export_swf(only_schedule(runs, wanted.format), out);
       break;

@@ -11,8 +11,6 @@
 namespace gridcube::report {
 namespace {
 
-constexpr std::string_view runs_table = "runs";
-
 void append_cell(fmt::memory_buffer& row, const std::string& text) { row.append(csv_text(text)); }
 
 void append_cell(fmt::memory_buffer& row, auto number) {
@@ -63,6 +61,8 @@ void write_rows(const Table& table, std::string_view label, std::ostream& out) {
   }
 }
 
+}  // namespace
+
 void check_table_exists(std::span<const StoredRun> runs, const std::string& table) {
   Texts known{std::string(runs_table)};
   for (const StoredRun& run : runs) {
@@ -72,8 +72,6 @@ void check_table_exists(std::span<const StoredRun> runs, const std::string& tabl
   throw bad_input("no run has a table {}.\n{}", quote(table),
                   suggest(table, std::vector<std::string_view>(known.begin(), known.end())));
 }
-
-}  // namespace
 
 std::string csv_text(std::string text) {
   // A spreadsheet would run text that starts like a formula.

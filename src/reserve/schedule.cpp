@@ -2,6 +2,7 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
+#include "gridcube/runtime/stop_request.hpp"
 #include "reserve/enactment.hpp"
 #include "reserve/schedule_summary.hpp"
 
@@ -123,6 +124,7 @@ Parameters parameters() {
 
 void schedule(World& world, const Settings& options, const RunSink& sink) {
   for (const Settings& point : options.sweep(parameters())) {
+    throw_if_stop_requested();
     const Clock clock = point.get(parameter::clock, one_of<Clock>(clock_names));
     const bool wall = clock == Clock::wall;
     Plan plan = world.is_root()

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
@@ -12,6 +13,14 @@
 
 namespace gridcube {
 namespace {
+
+std::string processor_name() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line) && !line.empty();) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return "an unnamed processor";
+}
 
 Table rank_table(const Allocation& allocation, int ranks_used) {
   Integers ranks;
@@ -82,6 +91,7 @@ Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t see
            fmt::format("{}", fmt::join(std::span(allocation.hosts()).first(hosts), " ")))
       .set("slurm_job", job == nullptr ? "" : job)
       .set("date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))));
+  if (clock == Clock::wall) run.provenance.set("processor", processor_name());
   run.tables.push_back(rank_table(allocation, ranks_used));
   return run;
 }

@@ -28,9 +28,4 @@ struct World::Session {
   std::optional<Transport> transport;
 };
 
-// An error that every rank already knows.
-struct AgreedError : Error {
-  using Error::Error;
-};
-
 }  // namespace gridcube

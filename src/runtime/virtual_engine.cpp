@@ -1,3 +1,4 @@
+#include "gridcube/runtime/stop_request.hpp"
 #include "runtime/engines.hpp"
 #include "runtime/event_queue.hpp"
 #include "runtime/session.hpp"
@@ -67,6 +68,7 @@ class VirtualEngine final : public Context {
 
   void run_before(Time limit) {
     for (Time next{}; (next = queue_.next_time()) < std::min(limit, end_);) {
+      throw_if_stop_requested();
       now_ = next;
       queue_.pop_wave(wave_);
       events_ += std::ssize(wave_);

@@ -1,6 +1,7 @@
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <queue>
 
+#include "gridcube/runtime/stop_request.hpp"
 #include "runtime/end_detector.hpp"
 #include "runtime/engines.hpp"
 #include "runtime/event.hpp"
@@ -134,6 +135,7 @@ class WallEngine final : public Context {
   }
 
   bool handle_due_events() {
+    throw_if_stop_requested();
     if (worker_.busy()) {
       for (const Worker::Job& job : worker_.collect()) {
         queue_.push(Event::timer(now(), stamper_.next(job.owner), job.owner, job.token));

@@ -65,4 +65,25 @@ class Hosts : public Shell {
   }
 };
 
+// A real Slurm of four nodes on such hosts.
+class Slurm : public Shell {
+ protected:
+  void SetUp() override {
+    if (sh("unshare --net --mount true && test -x /usr/sbin/slurmd").status != 0)
+      GTEST_SKIP() << "the test cluster needs root and Slurm";
+    ASSERT_EQ(sh(std::string(own_mpi) + "local-slurm start cluster 4").status, 0);
+  }
+  void TearDown() override { sh("local-slurm stop cluster"); }
+
+  // With `drain`, which waits until no job is left.
+  Finished in_cluster(const std::string& command) const {
+    return sh(
+        fmt::format("{}eval \"$(local-slurm env cluster)\"; scripts={}\n"
+                    "drain() {{ while [[ $(squeue --noheader) ]]; do sleep 0.3; done; }}\n{}",
+                    own_mpi, shell_quote(SOURCE_DIR "/slurm"), command));
+  }
+
+  static constexpr auto own_mpi = "unset OMPI_MCA_btl OMPI_MCA_plm OMPI_MCA_oob_tcp_if_include; ";
+};
+
 }  // namespace gridcube::test

@@ -25,29 +25,18 @@ std::string error_of(const std::function<void()>& action) {
   return "no error";
 }
 
-Scratch::Scratch() {
-  std::string name = std::filesystem::temp_directory_path() / "gridcube-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw run_failed("cannot make {}", name);
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 std::filesystem::path Scratch::write(const std::string& name, std::string_view text) const {
-  std::ofstream(path_ / name, std::ios::binary) << text;
-  return path_ / name;
+  std::ofstream(path() / name, std::ios::binary) << text;
+  return path() / name;
 }
 
 std::string Scratch::read(const std::string& name) const {
-  return (std::ostringstream{} << std::ifstream(path_ / name, std::ios::binary).rdbuf()).str();
+  return (std::ostringstream{} << std::ifstream(path() / name, std::ios::binary).rdbuf()).str();
 }
 
 Texts Scratch::files() const {
   Texts names;
-  for (const auto& entry : std::filesystem::directory_iterator(path_))
+  for (const auto& entry : std::filesystem::directory_iterator(path()))
     names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "gridcube/core/process.hpp"
 #include "gridcube/results/run.hpp"
 #include "gridcube/runtime/world.hpp"
 
@@ -23,22 +24,12 @@ World& world();
 // The text of the Error that `action` throws, or `no error`.
 std::string error_of(const std::function<void()>& action);
 
-// A folder that is removed with all that it holds.
-class Scratch {
+class Scratch : public ScratchFolder {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  const std::filesystem::path& path() const { return path_; }
   std::filesystem::path write(const std::string& name, std::string_view text) const;
   std::string read(const std::string& name) const;
   // Sorted, hidden ones too.
   Texts files() const;
-
- private:
-  std::filesystem::path path_;
 };
 
 std::string case_file(const std::string& name);

@@ -8,8 +8,7 @@
 
 namespace gridcube {
 
-// The values are the program's exit statuses.
-enum class Fault { run_failed = 1, bad_input = 2 };
+enum class Fault { run_failed, bad_input, stopped };
 
 // The one exception type. Its text gives the place, the cause and the remedy.
 class Error : public std::runtime_error {

@@ -45,4 +45,7 @@ class Registry {
 // Loads a shared library and calls its `extern "C" void gridcube_plugin()`.
 void load_plugin(const std::filesystem::path& file);
 
+// The options with which another gridcube process loads the same plug-ins, each led by a blank.
+const std::string& plugin_options();
+
 }  // namespace gridcube

@@ -36,6 +36,21 @@ using Parameters = std::span<const Parameter* const>;
 inline constexpr Parameter seed_parameter{"seed", "seed", "1",
                                           "Seed of all chance; 1..30 makes paired runs"};
 
+// A setting that keeps its place in the file, for errors that show only when it is read.
+struct Placed {
+  std::string text;
+  std::string place;
+
+  template <class Parse>
+  auto read(Parse parse) const {
+    try {
+      return parse(text);
+    } catch (const Error& error) {
+      throw error.at(place);
+    }
+  }
+};
+
 // What the user asked for, still as text, with where each value came from.
 class Settings {
  public:
@@ -87,6 +102,9 @@ class Settings {
   // Throws if the user gave `parameter`, which would have no effect because of `reason`.
   void refuse(const Parameter& parameter, std::string_view reason) const;
 
+  // A comma list, with its ranges written out.
+  static std::vector<std::string> expand(std::string_view values);
+
   // One copy for each combination of swept values. The last parameter varies fastest.
   std::vector<Settings> sweep(Parameters parameters) const;
 
@@ -96,7 +114,6 @@ class Settings {
     std::string origin;
   };
 
-  static std::vector<std::string> expand(std::string_view values);
   std::string origin(const Parameter& parameter) const;
 
   std::map<std::string_view, Given> given_;

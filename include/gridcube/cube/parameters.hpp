@@ -32,6 +32,8 @@ inline constexpr Parameter machine{
     "machine", "", "", "A file from `gridcube calibrate`, for the virtual speeds and links", path};
 inline constexpr Parameter repeat{"repeat", "", "5",
                                   "Timed runs after the warm-up, on the wall clock"};
+inline constexpr Parameter no_baseline{"no-baseline", "", "",
+                                       "Make no one-node run unless --nodes lists it", flag};
 inline constexpr Parameter speed{
     "speed", "", "1e9", "A virtual node's operations per second: a number or a distribution"};
 inline constexpr Parameter latency{

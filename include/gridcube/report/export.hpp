@@ -9,13 +9,13 @@
 
 namespace gridcube::report {
 
-enum class ExportFormat { csv, swf, evalys };
+enum class ExportFormat { csv, json, extrap, perfetto, swf, evalys };
 inline constexpr auto export_format_names =
-    std::to_array<std::string_view>({"csv", "swf", "evalys"});
+    std::to_array<std::string_view>({"csv", "json", "extrap", "perfetto", "swf", "evalys"});
 
 struct Export {
   ExportFormat format = ExportFormat::csv;
-  // For csv. `runs` has a row of attributes for each run.
+  // For csv and json. `runs` has a row of attributes for each run.
   std::string table = "runs";
   // Only the run of this number in each file.
   std::optional<std::int64_t> run;

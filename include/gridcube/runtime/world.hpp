@@ -11,6 +11,11 @@
 
 namespace gridcube {
 
+// An error that every rank already knows.
+struct AgreedError : Error {
+  using Error::Error;
+};
+
 // The ranks of this job. Make one, before any other thread. Without a launcher it is a single rank,
 // and MPI is never initialised.
 //

@@ -1,0 +1,227 @@
+#include <algorithm>
+#include <cmath>
+
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/core/statistics.hpp"
+#include "report/sections.hpp"
+
+namespace gridcube::report {
+namespace {
+
+std::vector<Runs> by_policy(const Runs& runs) {
+  return group_runs(runs, [](const Record& run) { return run.text("policy"); });
+}
+
+Estimate mean_of(const Runs& runs, std::string_view key) {
+  return estimate_mean(values_of(runs, key));
+}
+
+Plot response_plot(const Runs& runs, std::span<const Runs> scenarios, const Namer& name) {
+  Plot plot(
+      fmt::format("Response before and after balancing ({})", clock_label(runs[0]->attributes)), "",
+      "mean response (s)");
+  const std::vector<Runs> policies = by_policy(runs);
+  const double width = 0.8 / static_cast<double>(policies.size());
+  for (std::size_t series = 0; series < policies.size(); ++series) {
+    const std::string policy = policies[series][0]->attributes.text("policy");
+    std::vector<Numbers> bars;
+    for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
+      for (const Runs& seeds : by_policy(scenarios[scenario])) {
+        if (seeds[0]->attributes.text("policy") != policy) continue;
+        const Estimate response = mean_of(seeds, "mean_response_s");
+        bars.push_back(
+            {static_cast<double>(scenario) - 0.4 + (static_cast<double>(series) + 0.5) * width,
+             response.mean, width, response.margin.value_or(0)});
+      }
+    }
+    plot.add(policy, bars, "using 1:2:3 with boxes " + colour(series));
+    std::erase_if(bars, [](const Numbers& bar) { return bar[3] == 0; });
+    plot.add("", bars, "using 1:2:4 with yerrorbars pt 0 lc rgb 'black'");
+  }
+  Texts names;
+  for (const Runs& scenario : scenarios)
+    names.push_back(fmt::format("{:.30}", name(scenario[0]->attributes)));
+  if (scenarios.size() > 2) plot.set("xtics rotate by 30 right font ',11'");
+  return plot.name_tics('x', names)
+      .set("yrange [0:*]")
+      .set("errorbars 0.4")
+      .set(fmt::format("xrange [-0.6:{}]", static_cast<double>(scenarios.size()) - 0.4));
+}
+
+Plot transfer_plot(const Runs& scenario) {
+  Plot plot(fmt::format("Transfers by level ({})", clock_label(scenario[0]->attributes)), "",
+            "moves of a task");
+  Texts names;
+  std::array<std::vector<Numbers>, 3> bars;
+  for (const Runs& seeds : by_policy(scenario)) {
+    const double networks = mean_of(seeds, "internetwork_migrations").mean;
+    const double clusters = mean_of(seeds, "intercluster_migrations").mean;
+    const std::array moves{mean_of(seeds, "migrations").mean - networks - clusters, networks,
+                           clusters};
+    for (int level = 0; level < 3; ++level)
+      bars[level].push_back(
+          {static_cast<double>(names.size()) + (level - 1) * 0.27, moves[level], 0.27});
+    names.push_back(seeds[0]->attributes.text("policy"));
+  }
+  constexpr std::array labels{"inside a network", "between networks", "between clusters"};
+  for (int level = 0; level < 3; ++level)
+    plot.add(labels[level], bars[level], "with boxes " + colour(level));
+  return plot.name_tics('x', names)
+      .set("yrange [0:1<*]")
+      .set(fmt::format("xrange [-0.6:{}]", static_cast<double>(names.size()) - 0.4));
+}
+
+// The mean load in a fixed number of cells, however large the run.
+class LoadMap {
+ public:
+  static constexpr int columns = 150;
+
+  LoadMap(const StoredRun& run, double span_s)
+      : pes_(run.attributes.number("pes")),
+        rows_(static_cast<int>(std::min(pes_, 125.0))),
+        step_s_(span_s / columns),
+        cells_(rows_ * columns) {
+    const Table loads = run.read("loads");
+    const Numbers& times = loads.numbers("time_s");
+    const Numbers& values = loads.numbers("load_s");
+    const Integers& pe = loads.integers("pe");
+    origin_s_ = times.empty() ? 0 : std::ranges::min(times);
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      const double until_s =
+          i + 1 < times.size() && pe[i + 1] == pe[i] ? times[i + 1] : origin_s_ + span_s;
+      const auto row =
+          std::clamp(static_cast<int>(static_cast<double>(pe[i]) * rows_ / pes_), 0, rows_ - 1);
+      // Between samples a PE works its load off.
+      for (int column =
+               static_cast<int>(std::clamp((times[i] - origin_s_) / step_s_, 0.0, 1.0 * columns));
+           column < columns && middle_s(column) < until_s; ++column) {
+        if (middle_s(column) >= times[i])
+          cells_[row * columns + column] +=
+              std::max(values[i] - (middle_s(column) - times[i]), 0.0);
+      }
+    }
+  }
+
+  std::vector<Numbers> pixels() const {
+    std::vector<Numbers> all;
+    // gnuplot needs two rows to size them.
+    for (int row = 0, shown = std::max(rows_, 2); row < shown; ++row) {
+      const int own = std::min(row, rows_ - 1);
+      const double members = std::ceil((own + 1) * pes_ / rows_) - std::ceil(own * pes_ / rows_);
+      for (int column = 0; column < columns; ++column)
+        all.push_back({middle_s(column) - origin_s_, (row + 0.5) * pes_ / shown - 0.5,
+                       cells_[own * columns + column] / members});
+    }
+    return all;
+  }
+
+  double origin_s() const { return origin_s_; }
+
+ private:
+  double middle_s(int column) const { return origin_s_ + (column + 0.5) * step_s_; }
+
+  double pes_;
+  int rows_;
+  double step_s_;
+  double origin_s_ = 0;
+  Numbers cells_;
+};
+
+Plot heat_map(const StoredRun& run, double span_s, double& highest_s) {
+  const LoadMap map(run, span_s);
+  const std::vector<Numbers> pixels = map.pixels();
+  // The first map sets the scale for those that it is compared with.
+  if (highest_s == 0)
+    highest_s = std::max(
+        std::ranges::max(pixels, {}, [](const Numbers& pixel) { return pixel[2]; })[2], 1e-9);
+  Plot plot(fmt::format("Load per PE under {} ({})", run.attributes.text("policy"),
+                        clock_label(run.attributes)),
+            "time since the first task (s)", "PE");
+  plot.set(
+          "palette defined (0 '#440154', 0.05 '#3b528b', 0.2 '#21918c', 0.5 '#5ec962', 1 "
+          "'#fde725')")
+      .set("cblabel 'work to do (s)'")
+      .set("cbtics nomirror")
+      .set(fmt::format("cbrange [0:{}]", highest_s))
+      .set(fmt::format("xrange [0:{}]", span_s))
+      .set(fmt::format("yrange [-0.5:{}]", run.attributes.number("pes") - 0.5))
+      .set(fmt::format("xtics {:.1g}", span_s / 4));
+  plot.add("", pixels, "with image");
+  if (!run.has("events")) return plot;
+  const Table events = run.read("events");
+  const Texts actions = events.texts("action");
+  for (const auto& [action, mark] : {std::pair{"fail", "pt 13 lc rgb '#ff8c42'"},
+                                     {"join", "pt 9 lc rgb '#56B4E9'"},
+                                     {"leave", "pt 11 lc rgb '#CC79A7'"}}) {
+    std::vector<Numbers> marks;
+    for (std::size_t i = 0; i < actions.size(); i += 1 + actions.size() / 600) {
+      if (actions[i] == action)
+        marks.push_back({events.numbers("time_s")[i] - map.origin_s(),
+                         static_cast<double>(events.integers("pe")[i])});
+    }
+    plot.add(action, marks, fmt::format("with points ps 0.7 {}", mark));
+  }
+  return plot;
+}
+
+void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenario,
+                       const std::string& name) {
+  std::string finding;
+  for (const Runs& seeds : by_policy(scenario)) {
+    const Record& run = seeds[0]->attributes;
+    const double response_s = mean_of(seeds, "mean_response_s").mean;
+    std::string gain;
+    if (run.has("gain_percent") && run.text("policy") != "none") {
+      const Estimate estimate = mean_of(seeds, "gain_percent");
+      gain = fmt::format("{:.1f}%{}", estimate.mean,
+                         estimate.margin ? fmt::format(" ± {:.1f}", *estimate.margin) : "");
+    }
+    finding +=
+        fmt::format("{}{} under {}{}", finding.empty() ? "" : ", ", format_seconds(response_s),
+                    run.text("policy"), gain.empty() ? "" : " (a gain of " + gain + ")");
+    rows.push_back({name, run.text("policy"), fmt::to_string(seeds.size()),
+                    format_seconds(response_s), gain,
+                    run.text("policy") == "hierarchical" ? run.text("paper_gain_percent") : "",
+                    format_seconds(mean_of(seeds, "comm_cost_s").mean),
+                    fmt::format("{:.0f}", mean_of(seeds, "reruns").mean)});
+  }
+  const Record& run = scenario[0]->attributes;
+  const bool fitted = run.has("fitted") && run.number("fitted") != 0;
+  page.finding(fmt::format("With {} tasks on {} PEs{}{} ({}), the mean response is {}.",
+                           run.text("tasks"), run.text("pes"),
+                           fitted ? " of the fitted scenario" : "", name.empty() ? "" : ", " + name,
+                           clock_label(run), finding));
+}
+
+}  // namespace
+
+void add_balancing(Page& page, const Runs& all) {
+  for (const Runs& runs : group_runs(runs_with(all, "mean_response_s"),
+                                     [](const Record& run) { return run.text("clock"); })) {
+    page.heading(fmt::format("Balancing ({})", clock_label(runs[0]->attributes)));
+    page.paragraph(describe_machine(runs[0]->attributes));
+    const Namer name(runs, {"policy"});
+    const std::vector<Runs> scenarios = group_runs(runs, name);
+    std::vector<Texts> rows{{"scenario", "policy", "seeds", "mean response",
+                             "gain, with its 95% interval", "the paper's (%)", "communication cost",
+                             "reruns"}};
+    for (const Runs& scenario : scenarios)
+      add_scenario_rows(page, rows, scenario, name(scenario[0]->attributes));
+    page.add(response_plot(
+        runs, std::span(scenarios).first(std::min<std::size_t>(scenarios.size(), 12)), name));
+    page.add(transfer_plot(scenarios[0]));
+    if (scenarios.size() > 1)
+      page.paragraph(fmt::format("Transfers and loads are those of the first scenario, {}.",
+                                 name(scenarios[0][0]->attributes)));
+    page.paragraph(
+        "Tasks that wait at a manager, as under adaptive and central, are in no PE's load.");
+    const double span_s = std::ranges::max(values_of(scenarios[0], "makespan_s"));
+    double highest_s = 0;
+    for (const Runs& seeds : by_policy(scenarios[0])) {
+      if (span_s > 0 && seeds[0]->has("loads")) page.add(heat_map(*seeds[0], span_s, highest_s));
+    }
+    page.table("Every scenario and policy", rows);
+  }
+}
+
+}  // namespace gridcube::report

@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <cmath>
+
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/report/scaling_analysis.hpp"
+#include "report/sections.hpp"
+
+namespace gridcube::report {
+namespace {
+
+// Runs on one clock that differ only in their node count and seed.
+struct Curve {
+  const Record* sample;
+  std::string name;
+  ScalingAnalysis analysis;
+
+  bool weak() const { return sample->text("scaling") == "weak"; }
+  bool wall() const { return sample->text("clock") == "wall"; }
+  std::string label() const { return name.empty() ? sample->text("program") : name; }
+  std::string title() const {
+    return fmt::format("{}{}{} ({})", sample->text("program"), name.empty() ? "" : ", ", name,
+                       clock_label(*sample));
+  }
+};
+
+Curve make_curve(const Runs& runs, std::string name, double least_efficiency) {
+  const auto is_crowded = [](const Record& run) {
+    return run.text("clock") == "wall" && run.number("oversubscribed") != 0;
+  };
+  std::vector<ScalingPoint> points;
+  for (const Runs& repeats : group_runs(runs, [&](const Record& run) {
+         return fmt::format("{} {}", run.text("nodes"), is_crowded(run));
+       })) {
+    ScalingPoint& point = points.emplace_back(ScalingPoint{
+        repeats[0]->attributes.number("nodes"), {}, is_crowded(repeats[0]->attributes)});
+    for (const StoredRun* run : repeats) {
+      const Numbers samples = run->attributes.text("clock") == "wall"
+                                  ? run->read("samples").numbers("time_s")
+                                  : Numbers{run->attributes.number("time_s")};
+      point.samples_s.insert(point.samples_s.end(), samples.begin(), samples.end());
+    }
+  }
+  const Record& sample = runs[0]->attributes;
+  return {&sample, std::move(name),
+          analyse_scaling(std::move(points), sample.text("scaling") == "weak", least_efficiency)};
+}
+
+std::string describe_curve(const Curve& curve, double level) {
+  const ScalingAnalysis& analysis = curve.analysis;
+  const auto last =
+      std::find_if(analysis.points.rbegin(), analysis.points.rend(),
+                   [](const ScalingPoint& point) { return point.scaling.has_value(); });
+  if (last == analysis.points.rend() || last->nodes == analysis.baseline) {
+    const ScalingPoint& point = analysis.points.back();
+    return fmt::format("{} takes {} on {} nodes{}.", curve.title(),
+                       format_seconds(point.time_s.median), point.nodes,
+                       point.oversubscribed ? ", oversubscribed, so no speedup is claimed" : "");
+  }
+  std::string text = fmt::format("{} has {} {:.5g} and efficiency {:.3g}% on {} nodes, against {}.",
+                                 curve.title(), curve.weak() ? "scaled speedup" : "speedup",
+                                 parse_number(fmt::format("{:.3g}", last->scaling->speedup)),
+                                 100 * last->scaling->efficiency, last->nodes, analysis.baseline);
+  if (analysis.efficient_up_to)
+    text += fmt::format(" Efficiency falls below {:.0f}% past a node count of {}.", 100 * level,
+                        *analysis.efficient_up_to);
+  if (analysis.extrapolated_limit)
+    text += fmt::format(
+        " By extrapolation only, efficiency would fall below {:.0f}% past about {:.2g} nodes.",
+        100 * level, *analysis.extrapolated_limit);
+  return text;
+}
+
+void add_curve_table(Page& page, const Curve& curve) {
+  std::vector<Texts> rows{{"nodes", "median time", "interval", "runs", "speedup", "efficiency",
+                           "Karp-Flatt", "core-hours a run"}};
+  for (const ScalingPoint& point : curve.analysis.points) {
+    const Median& time = point.time_s;
+    const auto& scaling = point.scaling;
+    const double threads = curve.sample->has("threads") ? curve.sample->number("threads") : 1;
+    rows.push_back(
+        {fmt::to_string(point.nodes), format_seconds(time.median),
+         time.confidence > 0 ? fmt::format("{} to {} ({:.0f}%)", format_seconds(time.low),
+                                           format_seconds(time.high), 100 * time.confidence)
+                             : "",
+         fmt::to_string(point.samples_s.size()),
+         scaling                ? fmt::format("{:.4g}", scaling->speedup)
+         : point.oversubscribed ? "oversubscribed"
+                                : "",
+         scaling ? fmt::format("{:.1f}%", 100 * scaling->efficiency) : "",
+         scaling && scaling->karp_flatt ? fmt::format("{:.3g}", *scaling->karp_flatt) : "",
+         fmt::format("{:.3g}", point.nodes * threads * time.median / 3600)});
+  }
+  std::string caption = curve.title();
+  if (const auto& fit = curve.analysis.fit) {
+    caption += fmt::format(": {}'s serial share is {:.3g} ± {:.2g}, which fits to {:.1f}%",
+                           fit->weak ? "Gustafson" : "Amdahl", fit->serial, fit->serial_error,
+                           100 * fit->misfit);
+  }
+  page.table(caption, rows);
+}
+
+// Speedup, or with `per_node` efficiency. The curves share a program, a clock and a baseline.
+Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
+  const double baseline = curves[0].analysis.baseline;
+  const auto shown = [&](double speedup, double nodes) {
+    return per_node ? 100 * speedup * baseline / nodes : speedup;
+  };
+  Plot plot(fmt::format("{:.40}: {} ({})", curves[0].sample->text("program"),
+                        per_node ? "efficiency" : "speedup", clock_label(*curves[0].sample)),
+            "nodes",
+            fmt::format("{} against {} node{}{}",
+                        per_node           ? "efficiency"
+                        : curves[0].weak() ? "scaled speedup"
+                                           : "speedup",
+                        baseline, baseline == 1 ? "" : "s", per_node ? " (%)" : ""));
+  plot.set("logscale x 2")
+      .set("format xy '%g'")
+      .set(per_node ? "yrange [0:110<*]" : "logscale y 2");
+  double most = baseline;
+  for (std::size_t series = 0; series < curves.size(); ++series) {
+    const ScalingAnalysis& analysis = curves[series].analysis;
+    std::vector<Numbers> measured;
+    for (const ScalingPoint& point : analysis.points) {
+      if (!point.scaling) continue;
+      const double value = shown(point.scaling->speedup, point.nodes);
+      measured.push_back({point.nodes, value, value * point.time_s.median / point.time_s.high,
+                          value * point.time_s.median / std::max(point.time_s.low, 1e-12)});
+    }
+    const double last = measured.back()[0];
+    most = std::max(most, last);
+    std::vector<Numbers> fitted;
+    for (int step = 0; analysis.fit && step <= 40; ++step) {
+      const double p = std::pow(last / baseline, step / 40.0);
+      fitted.push_back({p * baseline, shown(analysis.fit->speedup(p), p * baseline)});
+    }
+    if (curves[series].wall()) plot.add("", measured, "with yerrorbars pt 0 " + colour(series));
+    plot.add("", fitted, "with lines dt 3 lw 1.5 " + colour(series));
+    plot.add(curves[series].label(), measured,
+             fmt::format("using 1:2 with linespoints lw 2 ps 0.7 pt {} {}", 5 + 2 * (series % 5),
+                         colour(series)));
+  }
+  if (std::ranges::any_of(curves,
+                          [](const Curve& curve) { return curve.analysis.fit.has_value(); })) {
+    plot.add(curves[0].weak() ? "Gustafson fit" : "Amdahl fit", {{baseline, shown(1, baseline)}},
+             "with lines dt 3 lw 1.5 lc rgb '#555555'");
+  }
+  return plot.add("ideal", {{baseline, shown(1, baseline)}, {most, shown(most / baseline, most)}},
+                  "with lines dt 2 lc rgb '#555555'");
+}
+
+Plot time_plot(std::span<const Curve> curves) {
+  Plot plot(fmt::format("{:.40}: time", curves[0].sample->text("program")), "nodes",
+            "median time (s)");
+  plot.set("logscale x 2")
+      .set("logscale y")
+      .set("format xy '%g'")
+      .set("offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03");
+  for (std::size_t series = 0; series < std::min(curves.size(), Plot::most_series); ++series) {
+    std::vector<Numbers> rows;
+    for (const ScalingPoint& point : curves[series].analysis.points) {
+      if (!point.oversubscribed && point.time_s.median > 0)
+        rows.push_back({point.nodes, point.time_s.median});
+    }
+    plot.add(
+        fmt::format("{:.40} ({})", curves[series].label(), clock_label(*curves[series].sample)),
+        rows,
+        fmt::format("with linespoints lw 2 {} {}", curves[series].wall() ? "pt 7" : "pt 6 dt 2",
+                    colour(series)));
+  }
+  return plot;
+}
+
+void add_family(Page& page, std::vector<Curve> curves) {
+  constexpr std::size_t most_curves = 4 * Plot::most_series;
+  if (curves.size() > most_curves)
+    page.paragraph(
+        fmt::format("These are the first {} of {} curves; `gridcube export` has them all.",
+                    most_curves, curves.size()));
+  curves.resize(std::min(curves.size(), most_curves));
+  std::ranges::stable_sort(curves, {}, [](const Curve& curve) {
+    return std::pair{!curve.wall(), curve.analysis.baseline};
+  });
+  for (std::span<const Curve> rest(curves); !rest.empty();) {
+    std::size_t alike = 1;
+    while (alike < std::min(rest.size(), Plot::most_series) &&
+           rest[alike].wall() == rest[0].wall() &&
+           rest[alike].analysis.baseline == rest[0].analysis.baseline)
+      ++alike;
+    const auto has_second_point = [](const Curve& curve) {
+      return std::ranges::count_if(curve.analysis.points, [](const ScalingPoint& point) {
+               return point.scaling.has_value();
+             }) > 1;
+    };
+    if (std::ranges::any_of(rest.first(alike), has_second_point)) {
+      for (const bool per_node : {false, true}) page.add(scaling_plot(rest.first(alike), per_node));
+    }
+    rest = rest.subspan(alike);
+  }
+  if (curves.front().wall() && !curves.back().wall()) {
+    // Measured beside emulated, in turn.
+    std::vector<Curve> paired = curves;
+    std::ranges::stable_sort(paired, {},
+                             [](const Curve& curve) { return curve.sample->text("option_size"); });
+    page.add(time_plot(paired));
+  }
+  for (const Curve& curve : curves) add_curve_table(page, curve);
+}
+
+}  // namespace
+
+void add_scaling(Page& page, const Runs& all, double least_efficiency) {
+  const Runs timed = runs_with(runs_with(all, "program"), "time_s");
+  for (const Runs& family : group_runs(
+           timed, [](const Record& run) { return run.text("program") + run.text("scaling"); })) {
+    const Record& first = family[0]->attributes;
+    const Namer name(family, {"nodes", "repeat", "no_baseline", "program"});
+    std::vector<Curve> curves;
+    for (const Runs& runs :
+         group_runs(family, [&](const Record& run) { return run.text("clock") + name(run); })) {
+      curves.push_back(make_curve(runs, name(runs[0]->attributes), least_efficiency));
+    }
+    // A program without a size does more work on more nodes, and so has no speedup.
+    const bool scales = first.has("scaling");
+    page.heading(fmt::format("{}{}", first.text("program"),
+                             scales ? ", " + first.text("scaling") + " scaling" : ""));
+    if (first.has("timed_by"))
+      page.paragraph(fmt::format("Timed by {}, with {} threads to a rank.", first.text("timed_by"),
+                                 first.text("threads")));
+    for (const Runs& runs : group_runs(family, [](const Record& run) { return run.text("clock"); }))
+      page.paragraph(describe_machine(runs[0]->attributes));
+    for (Curve& curve : curves) {
+      for (ScalingPoint& point : curve.analysis.points)
+        point.scaling = scales ? point.scaling : std::nullopt;
+      if (!scales) curve.analysis.fit.reset();
+      page.finding(describe_curve(curve, least_efficiency));
+    }
+    if (!scales) page.add(time_plot(curves));
+    add_family(page, std::move(curves));
+  }
+}
+
+}  // namespace gridcube::report

@@ -28,7 +28,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # It sees overflows in `"text" + std::string` (GCC bug 105329).
-  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+  add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
 endif()
 
 # Shared, so that a plug-in and the program see one registry of policies, topologies and programs.
@@ -36,8 +36,9 @@ add_library(gridcube_library SHARED)
 add_library(gridcube::gridcube ALIAS gridcube_library)
 set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube EXPORT_NAME gridcube
                       UNITY_BUILD_MODE GROUP)
-foreach(layer core platform workload results runtime balance cube reserve report study)
+foreach(layer core platform workload results runtime balance cube reserve replay farm report study)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /src/replay/recorder/)
   target_sources(gridcube_library PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
@@ -56,6 +57,15 @@ target_link_libraries(gridcube_library
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)
+
+# Preloaded into users' programs, which may bring their own HDF5, so it links MPI alone.
+file(GLOB sources CONFIGURE_DEPENDS src/replay/recorder/*.cpp)
+add_library(gridcube_recorder MODULE ${sources})
+set_target_properties(gridcube_recorder PROPERTIES OUTPUT_NAME gridcube-record UNITY_BUILD OFF)
+target_compile_features(gridcube_recorder PRIVATE cxx_std_20)
+target_include_directories(gridcube_recorder PRIVATE include src)
+target_link_libraries(gridcube_recorder PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+add_dependencies(gridcube_library gridcube_recorder)
 
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(gridcube ${sources})

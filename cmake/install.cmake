@@ -3,10 +3,10 @@ include(GNUInstallDirs)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 # A site's own MPI, Boost and HDF5 are then found without their modules loaded.
-set_target_properties(gridcube gridcube_library PROPERTIES
+set_target_properties(gridcube gridcube_library gridcube_recorder PROPERTIES
   INSTALL_RPATH "$ORIGIN/${bin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
 
-install(TARGETS gridcube)
+install(TARGETS gridcube gridcube_recorder LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS gridcube_library EXPORT gridcube)
 install(DIRECTORY include/gridcube TYPE INCLUDE)
 install(DIRECTORY docs examples slurm TYPE DOC)

@@ -4,6 +4,7 @@ include(GoogleTest)
 add_executable(gridcube_tests)
 set_target_properties(gridcube_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX /tests/programs/)
 foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME folder)
@@ -17,7 +18,9 @@ target_compile_definitions(gridcube_tests PRIVATE
 target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
   gridcube::gridcube GTest::gmock nlohmann_json::nlohmann_json)
-add_dependencies(gridcube_tests gridcube darts star two_choices token_ring)
+add_executable(mpi_tour programs/mpi_tour.cpp)
+target_link_libraries(mpi_tour PRIVATE MPI::MPI_CXX)
+add_dependencies(gridcube_tests gridcube darts star two_choices token_ring mpi_tour)
 gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.

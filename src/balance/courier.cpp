@@ -41,7 +41,15 @@ void Courier::ship(Address to, Source source, std::span<const Task> tasks) {
 
 void Courier::ship_part(Address to, Source source, std::span<const Task> tasks,
                         std::int64_t bytes) {
-  Message message = Message::of(Shipment{to.level, source, ++serial_}, tasks);
+  std::span<const std::byte> items = std::as_bytes(tasks);
+  std::vector<std::byte> with_cargo;
+  if (RealTasks* real = venue_.scenario.real_tasks; real != nullptr && to.pe != pe_) {
+    with_cargo.assign(items.begin(), items.end());
+    real->pack(tasks, with_cargo);
+    items = with_cargo;
+  }
+  Message message = Message::of(
+      Shipment{to.level, source, ++serial_, static_cast<std::uint32_t>(tasks.size())}, items);
   if (to.pe == pe_) return venue_.context->send(pe_, std::move(message), {});
 
   const Level level = venue_.grid().common_level(pe_, to.pe);

@@ -32,7 +32,25 @@ Ledger::Ledger(const Venue& venue, std::span<Task> homeless)
 
 void Ledger::on_start(Context& context) { on_timer(context, 0); }
 
+// A few for each PE at a time: other ranks then need little memory, the list keeps its order, and
+// each task gets an estimate from those that have finished.
+void Ledger::top_up_real_tasks(Context& context) {
+  constexpr std::size_t per_pe = 6;
+  const auto pes = static_cast<std::size_t>(venue_.grid().pes());
+  const std::size_t under_way = submitted_ - (finished_.size() - unfinished_);
+  if (under_way > (per_pe - 1) * pes) return;
+  const std::span<Task> tasks = arrivals_.take_due(never, per_pe * pes - under_way);
+  for (Task& task : tasks) task.instructions = venue_.scenario.real_tasks->expected_instructions();
+  submitted_ += tasks.size();
+  submit(context, tasks);
+}
+
 void Ledger::on_timer(Context& context, Token /*token*/) {
+  if (RealTasks* real = venue_.scenario.real_tasks) {
+    real->on_tick();
+    top_up_real_tasks(context);
+    return context.set_timer(context.now() + std::chrono::seconds{1}, 0);
+  }
   submit(context, arrivals_.take_due(context.now()));
   if (arrivals_.next() != never) context.set_timer(arrivals_.next(), 0);
 }
@@ -41,8 +59,11 @@ void Ledger::submit(Context& context, std::span<const Task> tasks) {
   constexpr std::size_t most_at_once = 1 << 16;
   for (std::size_t done = 0; done < tasks.size(); done += most_at_once) {
     const auto part = tasks.subspan(done, std::min(most_at_once, tasks.size() - done));
-    context.send(root_.pe, Message::of(Shipment{Level::grid, Source::user, 0}, part),
-                 venue_.grid().link(0, root_.pe).latency);
+    context.send(
+        root_.pe,
+        Message::of(Shipment{Level::grid, Source::user, 0, static_cast<std::uint32_t>(part.size())},
+                    part),
+        venue_.grid().link(0, root_.pe).latency);
     if (venue_.guarded()) unconfirmed_.push_back({context.now(), custody_of(part)});
   }
 }
@@ -76,7 +97,11 @@ void Ledger::on_message(Context& context, Message message) {
     case Kind::root_is_here:
       return on_root(context, message.head<RootIsHere>());
     default:
-      return on_completion(context, message.head<Completion>());
+      on_completion(context, message.head<Completion>());
+      if (RealTasks* real = venue_.scenario.real_tasks) {
+        real->on_finished(message.head<Completion>().index, message.items<Completion, std::byte>());
+        top_up_real_tasks(context);
+      }
   }
 }
 

@@ -35,6 +35,7 @@ class Ledger final : public Actor {
   };
 
   void submit(Context& context, std::span<const Task> tasks);
+  void top_up_real_tasks(Context& context);
   void resubmit(Context& context, std::span<const std::int32_t> indices);
   bool is_current(Custody task) const;
   void on_completion(Context& context, const Completion& completion);
@@ -51,6 +52,7 @@ class Ledger final : public Actor {
   // Far smaller than the records, and so quicker to look in.
   std::vector<bool> finished_;
   std::size_t unfinished_;
+  std::size_t submitted_ = 0;
 
   // Only where members can fail.
   std::vector<Whereabouts> whereabouts_;

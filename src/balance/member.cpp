@@ -119,11 +119,14 @@ void Member::take_arrivals() {
 
 void Member::on_shipment(const Message& message) {
   const Shipment& shipment = message.head<Shipment>();
-  const std::span<Task> tasks = message.items<Shipment, Task>();
+  const std::span<Task> tasks = message.items<Shipment, Task>().first(shipment.tasks);
   const bool moved = message.from() != id_ && message.from() != ledger_id(grid());
   for (Task& task : tasks) {
     task.ready = message.due();
     if (moved) ++task.moves;
+  }
+  if (RealTasks* real = venue_.scenario.real_tasks; real != nullptr && moved) {
+    real->unpack(tasks, message.items<Shipment, std::byte>().subspan(tasks.size_bytes()));
   }
   courier_.take_custody(tasks);
   if (moved && venue_.guarded())
@@ -161,7 +164,10 @@ void Member::on_request(const Message& message) {
 }
 
 void Member::on_task_end() {
-  courier_.tell_ledger(Message::of(processor_.finish(id_, venue_.now)));
+  const RealTasks* real = venue_.scenario.real_tasks;
+  courier_.tell_ledger(
+      Message::of(processor_.finish(id_, venue_.now),
+                  real != nullptr ? real->outcome() : std::span<const std::byte>{}));
   if (takes_work()) {
     keep_busy();
     pe_->policy().on_progress(*pe_);
@@ -170,14 +176,17 @@ void Member::on_task_end() {
   log_load();
 }
 
-void Member::start_processor(Duration length) {
-  venue_.context->start_work({length}, token_of({Timer::task_end, 0, ++work_serial_}));
+void Member::start_processor(Work work) {
+  venue_.context->start_work(std::move(work), token_of({Timer::task_end, 0, ++work_serial_}));
 }
 
 void Member::keep_busy() {
   if (state_ == State::leaving) return finish_leaving_if_done();
   if (takes_work() && !processor_.busy() && !pe_->queue().empty()) {
-    start_processor(processor_.start(pe_->queue().pop_front(), venue_.now));
+    const Task task = pe_->queue().pop_front();
+    RealTasks* real = venue_.scenario.real_tasks;
+    start_processor(
+        {processor_.start(task, venue_.now), real != nullptr ? real->job_for(task) : nullptr});
   }
 }
 

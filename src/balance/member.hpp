@@ -60,7 +60,7 @@ class Member final : public Actor {
   void on_report(const Message& message);
   void on_request(const Message& message);
   void on_task_end();
-  void start_processor(Duration length);
+  void start_processor(Work work);
   void keep_busy();
   void log_load();
 

@@ -75,7 +75,7 @@ void Member::change_speed() {
   const Duration left = processor_.change_speed(fate_->speed(), venue_.now);
   if (processor_.busy()) {
     venue_.context->cancel_work();
-    start_processor(left);
+    start_processor({left});
   }
   if (takes_work()) pe_->policy().on_progress(*pe_);
   log_load();

@@ -38,12 +38,13 @@ inline Terms shared_from(Level level, Terms terms) {
   return terms;
 }
 
-// Its items are tasks.
+// Its items are the tasks, followed by any cargo of real ones.
 struct Shipment {
   static constexpr Kind kind = Kind::shipment;
   Level to;
   Source source;
   std::uint32_t serial;
+  std::uint32_t tasks;
 };
 
 struct Acknowledgement {
@@ -65,6 +66,7 @@ struct Beat {
   bool asks_for_report;
 };
 
+// Its items are the outcome of a real task.
 struct Completion {
   static constexpr Kind kind = Kind::completion;
   std::int32_t index = 0;

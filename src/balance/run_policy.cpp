@@ -173,7 +173,7 @@ Run run_policy(World& world, const Scenario& scenario, std::string_view policy, 
   summarise_traffic(run.summary, history);
   summarise_model(run.summary, scenario, timing);
   if (history.heartbeat > Duration{}) run.summary.set("heartbeat_s", to_seconds(history.heartbeat));
-  if (timing.clock == Clock::wall) {
+  if (timing.clock == Clock::wall && scenario.real_tasks == nullptr) {
     run.summary.set("distortion_percent",
                     100 * measured_distortion(scenario.workload, history.completions));
   }

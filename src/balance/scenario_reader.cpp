@@ -23,8 +23,7 @@ Scenario read_tree(const World& world, const Shape& shape, const Settings& point
   if (!shape.empty()) return {Grid(shape)};
   return point.get(parameter::grid, [&](std::string_view text) -> Scenario {
     if (text.empty()) text = clock == Clock::wall ? "hosts" : "2/5/25";
-    return lower_case(text) == "hosts" ? one_network_per_host(world)
-                                       : Scenario{Grid(parse_shape(text))};
+    return on_grid(world, text);
   });
 }
 
@@ -152,6 +151,11 @@ void read_tuning(Tuning& tuning, const Settings& point) {
 }
 
 }  // namespace
+
+Scenario on_grid(const World& world, std::string_view grid) {
+  return lower_case(grid) == "hosts" ? one_network_per_host(world)
+                                     : Scenario{Grid(parse_shape(grid))};
+}
 
 Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
   Platform platform{file.shape};

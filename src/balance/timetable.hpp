@@ -14,10 +14,11 @@ class Timetable {
 
   Time next() const { return tasks_.empty() ? never : tasks_.front().submit; }
 
-  std::span<Task> take_due(Time now) {
+  std::span<Task> take_due(Time now, std::size_t most = SIZE_MAX) {
+    const std::span<Task> first = tasks_.first(std::min(most, tasks_.size()));
     const auto later =
-        std::ranges::find_if(tasks_, [now](const Task& task) { return task.submit > now; });
-    const auto count = static_cast<std::size_t>(later - tasks_.begin());
+        std::ranges::find_if(first, [now](const Task& task) { return task.submit > now; });
+    const auto count = static_cast<std::size_t>(later - first.begin());
     return std::exchange(tasks_, tasks_.subspan(count)).first(count);
   }
 

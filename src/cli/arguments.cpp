@@ -72,14 +72,17 @@ const Command* parse_arguments(std::span<const Command> commands, std::span<char
     for (const Parameter* parameter : command.parameters)
       add_parameter(sub, command, *parameter, invocation.settings);
     if (!command.operands.empty())
-      sub.add_option("inputs", invocation.operands, std::string(command.operands))->required();
+      sub.add_option("inputs", invocation.operands, std::string(command.operands));
+
     sub.add_option("--plugin", plugins, "A shared library of policies, topologies or programs")
         ->allow_extra_args(false)
         ->type_name("");
   }
 
+  // What follows -- is kept from the parser, which would read a word such as [a,b] as a list.
+  const auto separator = std::ranges::find(arguments, std::string_view("--"));
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(static_cast<int>(separator - arguments.begin()), arguments.data());
   } catch (const CLI::Success& request) {
     if (invocation.world.is_root()) app.exit(request);
     return nullptr;
@@ -88,6 +91,12 @@ const Command* parse_arguments(std::span<const Command> commands, std::span<char
   }
   refuse_extras(app, commands, chosen);
   if (chosen == nullptr) throw bad_input("name a command.\n\n{}", trim(app.help()));
+
+  if (separator != arguments.end())
+    invocation.operands.insert(invocation.operands.end(), separator + 1, arguments.end());
+  if (invocation.operands.empty() != chosen->operands.empty())
+    throw bad_input("`{0}` {1}.\nSee `gridcube {0} --help`.", chosen->name,
+                    chosen->operands.empty() ? "takes nothing after --" : "needs inputs");
 
   invocation.command = chosen->name;
   invocation.command_line = "gridcube";

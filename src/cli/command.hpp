@@ -17,6 +17,8 @@ struct Invocation {
   std::string command_line;
   Settings settings;
   std::vector<std::string> operands;
+  // The exit status, if nothing is thrown.
+  mutable int status = 0;
 };
 
 struct Command {
@@ -47,6 +49,12 @@ Command paper_command();
 Command bench_command();
 Command schedule_command();
 Command study_command();
+// It leaves MPI to the program that it starts.
+inline constexpr std::string_view record_name = "record";
+Command record_command();
+Command replay_command();
+Command farm_command();
+Command output_command();
 Command report_command();
 Command ranks_command();
 std::vector<Command> reserve_commands();

@@ -29,17 +29,19 @@ int report(const Error& error) {
 }
 
 int run(World& world, std::span<char*> arguments) try {
+  Invocation invocation{world};
   world.together([&] {
     std::vector commands{balance_command(),  paper_command(),    bench_command(),
                          route_command(),    topology_command(), calibrate_command(),
-                         schedule_command(), study_command(),    report_command(),
-                         ranks_command(),    export_command()};
+                         schedule_command(), record_command(),   replay_command(),
+                         farm_command(),     output_command(),   study_command(),
+                         report_command(),   ranks_command(),    export_command()};
     for (Command& command : reserve_commands()) commands.push_back(std::move(command));
-    Invocation invocation{world};
+
     if (const Command* command = parse_arguments(commands, arguments, invocation))
       command->run(invocation);
   });
-  return 0;
+  return invocation.status;
 } catch (...) {
   // Before the world ends: once any rank has exited, the launcher kills the rest.
   return report(current_error());
@@ -59,7 +61,7 @@ int main(int argc, char** argv) try {
   struct sigaction warning {};
   warning.sa_handler = [](int /*signal*/) { request_stop(); };
   sigaction(SIGUSR1, &warning, nullptr);
-  World world;
+  World world(argc < 2 || argv[1] != cli::record_name);
   return cli::run(world, std::span(argv, argc));
 } catch (...) {
   return gridcube::cli::report(gridcube::current_error());

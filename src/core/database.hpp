@@ -46,10 +46,15 @@ class Database {
   }
 
   template <class... Values>
-  SQLite::Statement query(const char* sql, const Values&... values) const {
-    SQLite::Statement statement(*database_, sql);
+  static void bind([[maybe_unused]] SQLite::Statement& statement, const Values&... values) {
     [[maybe_unused]] int position = 0;
     (statement.bind(++position, values), ...);
+  }
+
+  template <class... Values>
+  SQLite::Statement query(const char* sql, const Values&... values) const {
+    SQLite::Statement statement(*database_, sql);
+    bind(statement, values...);
     return statement;
   }
 

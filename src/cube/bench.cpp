@@ -73,26 +73,12 @@ void summarise_scaling(Record& summary, const BenchSetup& setup, NodeId nodes,
       .set("karp_flatt", scaling.karp_flatt);
 }
 
-void summarise_links(Record& summary, const Execution& execution) {
-  std::int64_t hops = 0;
-  std::int64_t busiest = 0;
-  for (const LinkLoad& link : execution.links) {
-    hops += link.messages;
-    busiest = std::max(busiest, link.messages);
-  }
-  summary.set("messages", execution.messages).set("hops", hops).set("max_link_messages", busiest);
-}
-
 void summarise_machine(Record& summary, const BenchSetup& setup, const Problem& problem) {
   const Machine machine = setup.machine_for(problem);
   const bool wall = setup.clock == Clock::wall;
-  const bool real_links = wall && machine.link.is_free();
-  summary.set("work", wall ? "cpu" : "charged").set("links", real_links ? "real" : "modelled");
+  summary.set("work", wall ? "cpu" : "charged");
   if (!wall) summary.set("speed_per_s", mean_speed(machine, problem.nodes));
-  if (real_links) return;
-  summary.set("switching", name_of(machine.switching, switching_names))
-      .set("latency_s", to_seconds(setup.link.latency))
-      .set("bandwidth_bytes_per_s", setup.link.bytes_per_s);
+  setup.network.summarise(summary, setup.clock);
 }
 
 void summarise_problem(Record& summary, const BenchSetup& setup, const Problem& problem) {
@@ -122,15 +108,6 @@ void refuse_unread_options(const Settings& options, std::span<const BenchSetup> 
   }
 }
 
-Table link_table(const std::vector<LinkLoad>& links) {
-  Table table{"links", {}};
-  table.columns.push_back(column_of("from", "", links, &LinkLoad::from));
-  table.columns.push_back(column_of("to", "", links, &LinkLoad::to));
-  table.columns.push_back(column_of("messages", "", links, &LinkLoad::messages));
-  table.columns.push_back(column_of("bytes", "B", links, &LinkLoad::bytes));
-  return table;
-}
-
 Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
              const std::map<NodeId, Measurement>& measurements) {
   const Measurement& measurement = measurements.at(nodes);
@@ -141,7 +118,7 @@ Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
       .set("topology", setup.topology.name)
       .set("nodes", nodes)
       .set("size", setup.has_baseline() ? Value{problem.size} : Value{})
-      .set("delay", setup.delay)
+
       .set("time_s", measurement.time_s())
       .set("time_min_s", std::ranges::min(measurement.samples_s))
       .set("time_max_s", std::ranges::max(measurement.samples_s))
@@ -152,7 +129,7 @@ Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
   summarise_problem(run.summary, setup, problem);
   summarise_machine(run.summary, setup, problem);
   run.tables.push_back({"samples", {{"time_s", "s", measurement.samples_s}}});
-  run.tables.push_back(link_table(measurement.last.links));
+  run.tables.push_back(link_table(measurement.last));
   return run;
 }
 

@@ -34,7 +34,7 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
       topology(point.get(topology_parameter,
                          [](std::string_view name) { return topologies().find(name); })),
       clock(point.get(clock_parameter, one_of<Clock>(clock_names))),
-      delay(point.get(parameter::delay, parse_non_negative)) {
+      network(read_network(point)) {
   node_counts = read_node_counts(world, point, clock);
   const auto asked_repeats =
       static_cast<int>(point.get(parameter::repeat, whole_in(1, limits::runs)));
@@ -71,10 +71,8 @@ void BenchSetup::read_problem(const Settings& point) {
 }
 
 void BenchSetup::read_machine(const Settings& point) {
-  if (models_links(point, clock)) {
-    link = {point.get(parameter::latency, parse_duration),
-            point.get(parameter::bandwidth, parse_bandwidth)};
-  }
+  Link& link = network.link;
+  if (!models_links(point, clock)) link = {};
   if (point.has(parameter::machine) && clock == Clock::virtual_time) {
     Calibration calibration = read_calibration(point.text(parameter::machine));
     if (!point.has(parameter::latency)) link.latency = calibration.link.latency;
@@ -87,13 +85,10 @@ void BenchSetup::read_machine(const Settings& point) {
       }
     }
   }
-  machine_ = {
-      clock,
-      {from_seconds(to_seconds(link.latency) * delay), link.bytes_per_s / delay},
-      point.get(parameter::switching, one_of<Switching>(switching_names)),
-      point.get(parameter::speed,
-                [](std::string_view text) { return parse_distribution(text, parse_speed); }),
-      point.seed()};
+  const auto parse_speeds = [](std::string_view text) {
+    return parse_distribution(text, parse_speed);
+  };
+  machine_ = network.machine(clock, point.get(parameter::speed, parse_speeds), point.seed());
 }
 
 bool BenchSetup::reads(const Parameter& option) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cube/network.hpp"
 #include "gridcube/cube/bench.hpp"
 #include "gridcube/cube/benchmark.hpp"
 #include "gridcube/cube/calibration.hpp"
@@ -22,9 +23,7 @@ struct BenchSetup {
   std::vector<NodeId> node_counts;
   int repeats = 1;
   bool adds_baseline = true;
-  double delay = 1;
-  // Before the delay multiplier.
-  Link link;
+  Network network;
 
  private:
   void read_problem(const Settings& point);

@@ -96,10 +96,14 @@ Calibration calibrate(World& world) {
   keep_heap_warm();
   Calibration calibration{world.broadcast(measure_link(world))};
   std::vector<Probe> probes = plan_probes(world.size());
+  for (int bytes = 8; bytes <= 16 << 20; bytes *= 2)
+    calibration.mpi.push_back({static_cast<double>(bytes), INFINITY});
   // Seconds apart, so that a spell in which another program takes a core does not spoil them all.
   constexpr int passes = 3;
   for (int pass = 0; pass < passes; ++pass) {
     for (Probe& probe : probes) probe.measure(world);
+    for (TimedSize& time : calibration.mpi)
+      time.seconds = std::min(time.seconds, world.plain_one_way_s(static_cast<int>(time.bytes)));
   }
   for (const Probe& probe : probes) {
     if (const auto rate = probe.fit(world, calibration.link))

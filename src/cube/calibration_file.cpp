@@ -39,6 +39,8 @@ std::string to_toml(const Calibration& calibration) {
                           name, rate.nodes, rate.size, rate.operations_per_s);
     }
   }
+  for (const TimedSize& time : calibration.mpi)
+    text += fmt::format("\n[[mpi]]\nbytes = {:.0f}\nseconds = {:.4e}\n", time.bytes, time.seconds);
   return text;
 }
 
@@ -46,7 +48,7 @@ Calibration read_calibration(const std::filesystem::path& file) {
   const TomlFile toml(file);
   const Settings settings =
       toml.settings(std::array{&machine_version, &machine_latency, &machine_bandwidth},
-                    std::to_array<std::string_view>({"rate"}));
+                    std::to_array<std::string_view>({"rate", "mpi"}));
   if (settings.text(machine_version) != machine_version.fallback) {
     throw bad_input("{} has format version {}, which needs a newer gridcube.", file.string(),
                     settings.text(machine_version));
@@ -66,6 +68,12 @@ Calibration read_calibration(const std::filesystem::path& file) {
          toml.get(*rate, "speed", parse_speed)});
   }
   for (auto& program : calibration.rates) std::ranges::sort(program.second, {}, &Rate::size);
+  for (const toml::table* time :
+       toml.tables("mpi", std::to_array<std::string_view>({"bytes", "seconds"}))) {
+    calibration.mpi.push_back(
+        {toml.get(*time, "bytes", parse_positive), toml.get(*time, "seconds", parse_positive)});
+  }
+  std::ranges::sort(calibration.mpi, {}, &TimedSize::bytes);
   return calibration;
 }
 

@@ -66,7 +66,17 @@ void check_ranks(const World& world, NodeId nodes) {
   }
 }
 
+Duration Machine::hold(std::int64_t bytes) const {
+  const auto size = static_cast<double>(bytes);
+  const auto above = std::ranges::lower_bound(curve, size, {}, &TimedSize::bytes);
+  if (above == curve.end()) return link.hold(bytes);
+  const TimedSize below = above == curve.begin() ? TimedSize{-1, above->seconds} : above[-1];
+  return from_seconds(std::lerp(below.seconds, above->seconds,
+                                (size - below.bytes) / (above->bytes - below.bytes)));
+}
+
 double Machine::speed_of(NodeId node) const {
+  if (speed.shape == Distribution::Shape::constant) return speed.first;
   Random random(seed, Stream::speeds, node);
   return speed.draw(random);
 }

@@ -38,11 +38,12 @@ void NodeActor::resume(Context& context) {
   }
 }
 
-void NodeActor::post(NodeId destination, Tag tag, std::span<const std::byte> payload) {
+void NodeActor::post(NodeId destination, Tag tag, std::span<const std::byte> payload,
+                     std::int64_t bytes) {
   if (destination < 0 || destination >= count()) {
     throw run_failed("it sent to node {}, but the nodes are 0 to {}", destination, count() - 1);
   }
-  Message message = Message::of(Packet::Head{id(), destination, tag, 0}, payload);
+  Message message = Message::of(Packet::Head{id(), destination, tag, 0, bytes}, payload);
   if (destination == id()) return mailbox_.add(Packet(std::move(message)));
   ++stage_.messages;
   router_.forward(*stage_.context, stage_.topology, stage_.machine, id(), std::move(message));
@@ -61,6 +62,11 @@ void NodeActor::work(double operations, decltype(Work::job) job, std::coroutine_
   waiter_ = waiter;
   stage_.context->start_work(
       {from_seconds(operations / stage_.machine.speed_of(id())), std::move(job)}, 0);
+}
+
+void NodeActor::pause(Duration length, std::coroutine_handle<> waiter) {
+  waiter_ = waiter;
+  stage_.context->set_timer(now() + length, 0);
 }
 
 std::optional<Selector> NodeActor::awaited() const {

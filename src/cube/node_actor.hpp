@@ -35,7 +35,9 @@ class NodeActor final : public Actor, public Node {
   std::optional<Selector> awaited() const;
 
  private:
-  void post(NodeId destination, Tag tag, std::span<const std::byte> payload) override;
+  void post(NodeId destination, Tag tag, std::span<const std::byte> payload,
+            std::int64_t bytes) override;
+  void pause(Duration length, std::coroutine_handle<> waiter) override;
   bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) override;
   void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) override;
 

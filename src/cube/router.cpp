@@ -40,7 +40,7 @@ void Router::forward(Context& context, const Topology& topology, const Machine& 
     throw run_failed("the topology's route from {} to {} never arrives", head.source,
                      head.destination);
   }
-  const auto bytes = std::ssize(packet.items<Packet::Head, std::byte>());
+  const std::int64_t bytes = head.bytes;
   Port& port = port_to(here, next);
   ++port.messages;
   port.bytes += bytes;
@@ -48,7 +48,7 @@ void Router::forward(Context& context, const Topology& topology, const Machine& 
 
   const Time now = context.now();
   const Time start = std::max(now, port.free_at);
-  port.free_at = start + machine.link.hold(bytes);
+  port.free_at = start + machine.hold(bytes);
   // Under cut-through the head moves on at once, and only the destination waits for the tail.
   const bool whole = machine.switching == Switching::store_and_forward || next == head.destination;
   context.send(next, std::move(packet),

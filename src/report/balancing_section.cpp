@@ -186,6 +186,14 @@ void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenari
                     fmt::format("{:.0f}", mean_of(seeds, "reruns").mean)});
   }
   const Record& run = scenario[0]->attributes;
+  if (run.has("commands")) {
+    return page.finding(
+        fmt::format("Of {} commands on {} ranks ({}), {} succeeded, {} failed and {} were done "
+                    "before. They took {}, and kept the ranks {:.0f}% busy.",
+                    run.text("commands"), run.text("ranks"), clock_label(run),
+                    run.text("succeeded"), run.text("failed"), run.text("resumed"),
+                    format_seconds(run.number("makespan_s")), 100 * run.number("utilization")));
+  }
   const bool fitted = run.has("fitted") && run.number("fitted") != 0;
   page.finding(fmt::format("With {} tasks on {} PEs{}{} ({}), the mean response is {}.",
                            run.text("tasks"), run.text("pes"),

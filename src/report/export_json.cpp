@@ -67,7 +67,7 @@ void export_extrap(std::span<const StoredRun> stored, std::ostream& out) {
     throw bad_input(
         "no run has times by node count that are not oversubscribed.\nExport `bench`, `replay` or "
         "a study.");
-  const Namer name(runs, {"nodes", "repeat", "no_baseline", "program"});
+  const Namer name(runs, {"nodes", "repeat", "no_baseline", "program", "recording"});
   for (const StoredRun* run : runs) {
     const Record& about = run->attributes;
     const Record labels =

@@ -39,9 +39,9 @@ std::string colour(std::size_t series) {
 Plot::Plot(std::string_view title, std::string_view x_label, std::string_view y_label)
     : title_(title) {
   set("title " + plot_text(title))
-      .set("xlabel " + plot_text(x_label) + " offset 0,0.6")
+      .set("xlabel " + plot_text(x_label))
       .set("ylabel " + plot_text(y_label));
-  set("key below Left reverse samplen 2")
+  set("key below Left reverse samplen 2 height 1")
       .set("grid lc rgb '#cccccc' dt 1 lw 0.5")
       .set("border 3")
       .set("tics nomirror out");

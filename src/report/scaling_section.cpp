@@ -213,7 +213,7 @@ void add_scaling(Page& page, const Runs& all, double least_efficiency) {
   for (const Runs& family : group_runs(
            timed, [](const Record& run) { return run.text("program") + run.text("scaling"); })) {
     const Record& first = family[0]->attributes;
-    const Namer name(family, {"nodes", "repeat", "no_baseline", "program"});
+    const Namer name(family, {"nodes", "repeat", "no_baseline", "program", "recording"});
     std::vector<Curve> curves;
     for (const Runs& runs :
          group_runs(family, [&](const Record& run) { return run.text("clock") + name(run); })) {

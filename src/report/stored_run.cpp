@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gridcube/results/result_file.hpp"
+#include "gridcube/results/stream_file.hpp"
 
 namespace gridcube::report {
 namespace {
@@ -13,9 +14,10 @@ std::vector<fs::path> result_files(const fs::path& input) {
   if (!fs::is_directory(input)) return {input};
   std::vector<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator(input)) {
-    if (entry.path().extension() == ".h5") files.push_back(entry.path());
+    if (entry.path().extension() == ".h5" && !is_recording(entry.path()))
+      files.push_back(entry.path());
   }
-  if (files.empty()) throw bad_input("{} holds no .h5 file.", input.string());
+  if (files.empty()) throw bad_input("{} holds no result file.", input.string());
   std::sort(files.begin(), files.end());
   return files;
 }

@@ -55,6 +55,12 @@ Handle text_type(std::size_t size = H5T_VARIABLE) {
 
 Handle list_space(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
 
+Handle part_of(hid_t dataset, hsize_t offset, hsize_t count) {
+  Handle space(H5Dget_space(dataset));
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &offset, nullptr, &count, nullptr));
+  return space;
+}
+
 // Texts of one width are written many times faster, so they get it unless that wastes much room.
 std::optional<std::size_t> fixed_width(const Texts& texts) {
   std::size_t longest = 0;
@@ -225,6 +231,45 @@ Column read_column(hid_t group, const std::string& name) {
                      [&](hid_t type, void* to) {
                        check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to));
                      })};
+}
+
+Handle create_stream(hid_t parent, const std::string& name, hsize_t block_bytes) {
+  const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(properties, 1, &block_bytes));
+  check(H5Pset_fletcher32(properties));
+  const hsize_t empty = 0;
+  const hsize_t unlimited = H5S_UNLIMITED;
+  return Handle(H5Dcreate2(parent, name.c_str(), H5T_NATIVE_UINT8,
+                           Handle(H5Screate_simple(1, &empty, &unlimited)), H5P_DEFAULT, properties,
+                           H5P_DEFAULT));
+}
+
+void append_bytes(hid_t stream, std::span<const std::uint8_t> bytes) {
+  const hsize_t offset = check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(stream))));
+  const hsize_t size = offset + bytes.size();
+  check(H5Dset_extent(stream, &size));
+  check(H5Dwrite(stream, H5T_NATIVE_UINT8, list_space(bytes.size()),
+                 part_of(stream, offset, bytes.size()), H5P_DEFAULT, bytes.data()));
+}
+
+std::size_t read_bytes(hid_t parent, const std::string& name, hsize_t offset,
+                       std::span<std::uint8_t> into) {
+  const Handle stream(H5Dopen2(parent, name.c_str(), H5P_DEFAULT));
+  const hsize_t size = check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(stream))));
+  const hsize_t count = std::min<hsize_t>(into.size(), size - std::min(offset, size));
+  if (count > 0)
+    check(H5Dread(stream, H5T_NATIVE_UINT8, list_space(count), part_of(stream, offset, count),
+                  H5P_DEFAULT, into.data()));
+  return count;
+}
+
+Record Format::check(hid_t file) const {
+  Record root = read_attributes(open_group(file, "/"));
+  if (root.text("format") != name) throw bad_input("it is another kind of file");
+  if (root.number("format_version") > static_cast<double>(version))
+    throw bad_input("its format version is {}, which needs a newer gridcube",
+                    root.text("format_version"));
+  return root;
 }
 
 }  // namespace gridcube::hdf5

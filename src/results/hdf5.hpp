@@ -42,4 +42,42 @@ Record read_attributes(hid_t object);
 void write_column(hid_t group, const Column& column);
 Column read_column(hid_t group, const std::string& name);
 
+Handle create_stream(hid_t parent, const std::string& name, hsize_t block_bytes);
+void append_bytes(hid_t stream, std::span<const std::uint8_t> bytes);
+std::size_t read_bytes(hid_t parent, const std::string& name, hsize_t offset,
+                       std::span<std::uint8_t> into);
+
+// A kind of file, as its root's attributes name it.
+struct Format {
+  std::string_view name;
+  std::string_view noun;
+  std::int64_t version;
+
+  Record attributes() const {
+    return Record{}.set("format", std::string(name)).set("format_version", version);
+  }
+  // Gives the root's attributes. Throws if they are another format's, or a later version's.
+  Record check(hid_t file) const;
+};
+
+// These two lead an error with what was being done.
+template <class Action>
+auto writing(const std::filesystem::path& file, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw run_failed("cannot write {}: {}.\nFree some space, or choose another --out.",
+                     file.string(), error.what());
+  }
+}
+
+template <class Action>
+auto reading(const std::filesystem::path& file, const Format& format, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw bad_input("cannot read {} as a {}: {}.", file.string(), format.noun, error.what());
+  }
+}
+
 }  // namespace gridcube::hdf5

@@ -6,25 +6,13 @@
 namespace gridcube {
 namespace {
 
-constexpr std::string_view format_name = "gridcube";
+using hdf5::writing;
 
-template <class Action>
-auto writing(const std::filesystem::path& file, Action action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw run_failed("cannot write {}: {}.\nFree some space, or choose another --out.",
-                     file.string(), error.what());
-  }
-}
+constexpr hdf5::Format result_format{"gridcube", "result file", 1};
 
 template <class Action>
 auto reading(const std::filesystem::path& file, Action action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw bad_input("cannot read {} as a result file: {}.", file.string(), error.what());
-  }
+  return hdf5::reading(file, result_format, action);
 }
 
 }  // namespace
@@ -60,9 +48,7 @@ void ResultWriter::add(const Run& run) {
 
 void ResultWriter::publish() {
   writing(state_->pending.target(), [&] {
-    hdf5::write_attributes(state_->file, Record{}
-                                             .set("format", std::string(format_name))
-                                             .set("format_version", result_format_version));
+    hdf5::write_attributes(state_->file, result_format.attributes());
     state_->runs.close();
     state_->file.close();
   });
@@ -81,12 +67,7 @@ struct ResultReader::State {
 ResultReader::ResultReader(const std::filesystem::path& file) {
   reading(file, [&] {
     state_ = std::make_unique<State>(State{file, hdf5::open_file(file)});
-    const Record root = hdf5::read_attributes(hdf5::open_group(state_->file, "/"));
-    if (root.text("format") != format_name) throw bad_input("another program wrote it");
-    if (root.number("format_version") > result_format_version) {
-      throw bad_input("its format version is {}, which needs a newer gridcube",
-                      root.text("format_version"));
-    }
+    result_format.check(state_->file);
   });
 }
 

@@ -77,9 +77,9 @@ int launcher_rank() {
   return number_in("PMIX_RANK", number_in("PMI_RANK", number_in("SLURM_PROCID", 0)));
 }
 
-World::Session::Session() {
+World::Session::Session(bool joins_mpi) {
   std::vector<Site> sites{Site::here()};
-  if (has_launcher()) {
+  if (joins_mpi && has_launcher()) {
     tune_for_one_host();
     relax_timers_if_crowded();
     environment.emplace(boost::mpi::threading::funneled, false);
@@ -89,6 +89,10 @@ World::Session::Session() {
     boost::mpi::broadcast(*ranks, sites, 0);
   }
   allocation.emplace(std::move(sites));
+  if (!joins_mpi) {
+    transport.emplace();
+    return;
+  }
   refuse_separate_tasks(allocation->ranks());
   if (allocation->ranks() > 1) {
     transport.emplace(*ranks, allocation->crowding(allocation->ranks()));

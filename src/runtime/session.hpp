@@ -10,7 +10,7 @@ namespace gridcube {
 
 // What the engines need of the world.
 struct World::Session {
-  Session();
+  explicit Session(bool joins_mpi);
   ~Session();
 
   // Collective. Sleeps until all ranks are here, then throws on all of them if any brought an

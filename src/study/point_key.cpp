@@ -91,8 +91,12 @@ void name_points(Study& study) {
   std::set<std::string> keys;
   std::vector<Point> named;
   for (Point& point : study.points) {
-    const std::string inputs =
-        (point.own ? describe_own : describe_subject)(point, study.file.parent_path(), files);
+    std::string inputs =
+        point.subject != nullptr ? describe_subject(point, study.file.parent_path(), files) : "";
+    if (point.own) {
+      inputs += point.command_line;
+      inputs += describe_own(point, study.file.parent_path(), files);
+    }
     const std::string launch =
         point.ranks == 0 ? "" : fmt::format("{} {} {}", point.launcher, point.ranks, point.threads);
     const std::string identity =

@@ -9,6 +9,7 @@
 #include "gridcube/core/registry.hpp"
 #include "gridcube/core/statistics.hpp"
 #include "gridcube/core/text.hpp"
+#include "gridcube/replay/replay.hpp"
 #include "gridcube/results/result_file.hpp"
 #include "gridcube/runtime/stop_request.hpp"
 #include "gridcube/study/study.hpp"
@@ -92,6 +93,25 @@ Run time_own_command(const Point& point, const Folder& folder) {
   return run;
 }
 
+void run_subject(World& world, const Point& point, const Folder& folder, ResultWriter& writer) {
+  Settings settings = point.settings;
+  std::string command_line = point.command_line;
+  if (point.own) {
+    const std::string recording = folder.file(point, ".recording");
+    const std::string record =
+        fmt::format(" record --force --out {} -- {}", shell_quote(recording), point.own->line);
+    launch(point, shell_quote(own_program().string()) + record, folder.file(point, ".log"));
+    settings.set(replay::parameter::recording, recording);
+    command_line = fmt::format("{}gridcube{}", launch_line(point), record);
+  }
+  point.subject->run(world, settings, [&](Run run) {
+    if (point.own) run.summary.include(point.own->labels);
+    run.provenance.set("command", std::string(point.subject->name))
+        .set("command_line", command_line);
+    writer.add(run);
+  });
+}
+
 int run_point(World& world, const Point& point, const Folder& folder) {
   const fs::path file = folder.file(point, ".h5");
   if (point.ranks > 0 && !point.own) {
@@ -103,14 +123,10 @@ int run_point(World& world, const Point& point, const Folder& folder) {
     return 0;
   }
   ResultWriter writer(file, false);
-  if (point.own) {
+  if (point.subject == nullptr) {
     writer.add(time_own_command(point, folder));
   } else {
-    point.subject->run(world, point.settings, [&](Run run) {
-      run.provenance.set("command", std::string(point.subject->name))
-          .set("command_line", point.command_line);
-      writer.add(run);
-    });
+    run_subject(world, point, folder, writer);
   }
   writer.publish();
   return 0;

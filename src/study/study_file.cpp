@@ -6,6 +6,7 @@
 #include "gridcube/balance/paper.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/cube/bench.hpp"
+#include "gridcube/replay/replay.hpp"
 #include "gridcube/reserve/schedule.hpp"
 #include "gridcube/runtime/engine.hpp"
 #include "study/point_key.hpp"
@@ -21,6 +22,8 @@ const Subject& find_subject(std::string_view name) {
               cube::bench},
       Subject{"balance", balance::parameters(), &balance::parameter::scenario, &clock_parameter,
               balance::compare_policies},
+      Subject{"replay", replay::parameters(), &replay::parameter::recording,
+              &replay::parameter::clock, replay::replay},
       Subject{"paper", balance::paper_parameters(), nullptr, &always_virtual,
               balance::reproduce_paper},
       Subject{"schedule", reserve::parameters(), nullptr, &reserve::parameter::clock,
@@ -263,13 +266,20 @@ Study read_study(const std::filesystem::path& path) {
   for (const toml::table* table : parts) {
     Part part(file, table);
     const auto launcher = part.take("launcher");
-    const Point blank{.threads = static_cast<int>(part.take_count("threads", default_threads())),
-                      .launcher = launcher ? launcher->text : ""};
+    Point blank{.threads = static_cast<int>(part.take_count("threads", default_threads())),
+                .launcher = launcher ? launcher->text : ""};
     const auto run = part.take("run");
-    const auto command = part.take("command");
+    const auto record = part.take("record");
+    const auto command = record ? record : part.take("command");
     if (run.has_value() == command.has_value()) {
-      throw bad_input("{}: give either `run`, like \"bench sort\", or your own `command`.",
-                      file.place(table != nullptr ? *table : file.root()));
+      throw bad_input(
+          "{}: give either `run`, like \"bench sort\", or your own `command` to time or to "
+          "`record`.",
+          file.place(table != nullptr ? *table : file.root()));
+    }
+    if (record) {
+      blank.subject = &find_subject("replay");
+      blank.settings = take_settings(part, *blank.subject, {});
     }
     (run ? add_subject_points : add_command_points)(study.points, part, blank,
                                                     run ? *run : *command);

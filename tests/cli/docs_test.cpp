@@ -43,6 +43,7 @@ TEST_P(Docs, CommandsRun) {
 
 INSTANTIATE_TEST_SUITE_P(Pages, Docs,
                          testing::Values("README", "docs/balancing", "docs/hypercube",
-                                         "docs/results", "docs/studies", "docs/reservations"));
+                                         "docs/results", "docs/farming", "docs/replay",
+                                         "docs/studies", "docs/reservations"));
 
 }  // namespace gridcube::test

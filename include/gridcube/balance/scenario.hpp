@@ -5,6 +5,7 @@
 
 #include "gridcube/balance/faults.hpp"
 #include "gridcube/balance/policy.hpp"
+#include "gridcube/balance/real_tasks.hpp"
 #include "gridcube/results/run.hpp"
 #include "gridcube/runtime/engine.hpp"
 #include "gridcube/workload/workload.hpp"
@@ -25,8 +26,14 @@ struct Scenario {
   // On the wall clock, each PE's rank. Empty means that PE k is rank k.
   std::vector<int> ranks;
 
+  // If set, the workload only numbers the tasks, which have no homes. The grid does not change.
+  RealTasks* real_tasks = nullptr;
+
   int rank_of(PeId pe) const { return ranks.empty() ? pe : ranks[pe]; }
 };
+
+// `grid` is `C/N/E`, or `hosts` for a network on each host.
+Scenario on_grid(const World& world, std::string_view grid);
 
 // A tuning that suits the workload's time scale.
 Tuning default_tuning(const Grid& grid, const Workload& workload);

@@ -13,6 +13,8 @@ inline constexpr std::int64_t line_bytes = 1 << 20;
 inline constexpr std::int64_t text_bytes = std::int64_t{1} << 34;
 inline constexpr std::int64_t runs = 100'000;
 inline constexpr std::int64_t jobs_in_request = 100'000;
+inline constexpr std::int64_t commands = 20'000'000;
+inline constexpr std::int64_t command_bytes = (1 << 17) - 1;
 // Two such times still add up within 64 bits of nanoseconds.
 inline constexpr double seconds = 4e9;
 

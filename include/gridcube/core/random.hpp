@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace gridcube {
 
@@ -35,6 +36,12 @@ class Random {
   template <class Integer>
   Integer below(Integer count) {
     return static_cast<Integer>((*this)() % static_cast<std::uint64_t>(count));
+  }
+
+  // Not std::shuffle, whose order differs between libraries.
+  template <class Items>
+  void shuffle(Items& items) {
+    for (auto left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
   }
 
  private:

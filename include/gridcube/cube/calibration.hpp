@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gridcube/platform/link.hpp"
+#include "gridcube/cube/machine.hpp"
 #include "gridcube/runtime/world.hpp"
 
 namespace gridcube::cube {
@@ -24,6 +24,8 @@ struct Calibration {
   Link link;
   // By program, in rising size.
   std::map<std::string, std::vector<Rate>> rates;
+  // Plain MPI's one-way times, in rising size, for replays.
+  std::vector<TimedSize> mpi;
 };
 
 // Collective; whole only on rank 0. Times messages between ranks 0 and 1, and every program that

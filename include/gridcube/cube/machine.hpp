@@ -14,6 +14,11 @@ enum class Switching { store_and_forward, cut_through };
 inline constexpr auto switching_names =
     std::to_array<std::string_view>({"store-and-forward", "cut-through"});
 
+struct TimedSize {
+  double bytes = 0;
+  double seconds = 0;
+};
+
 // What a program runs on. On the wall clock node k is rank k, and a link that is not free holds
 // real messages back.
 struct Machine {
@@ -24,7 +29,11 @@ struct Machine {
   Distribution speed{Distribution::Shape::constant, 1e9};
   std::uint64_t seed = 1;
 
+  // If not empty, how long messages of rising sizes hold a link, in place of its bandwidth.
+  std::vector<TimedSize> curve;
+
   double speed_of(NodeId node) const;
+  Duration hold(std::int64_t bytes) const;
 };
 
 // The traffic on one directed link.

@@ -5,6 +5,7 @@
 
 #include "gridcube/cube/packet.hpp"
 #include "gridcube/cube/routine.hpp"
+#include "gridcube/cube/spanning_tree.hpp"
 #include "gridcube/runtime/actor.hpp"
 
 namespace gridcube::cube {
@@ -26,7 +27,13 @@ class Node {
   template <Payload T>
   void send(NodeId destination, const T& payload, Tag tag = 0) {
     if (tag < 0) throw run_failed("a message has the negative tag {}", tag);
-    post(destination, tag, bytes_of(payload));
+    post(destination, tag, bytes_of(payload), std::ssize(bytes_of(payload)));
+  }
+
+  // The same, but links time and count it as `bytes`: a model of a message, without its content.
+  template <Payload T>
+  void send_as(NodeId destination, const T& payload, std::int64_t bytes) {
+    post(destination, 0, bytes_of(payload), bytes);
   }
 
   // Awaits the earliest matching message. A Packet also tells its source, tag and hops.
@@ -47,6 +54,9 @@ class Node {
         operations,
         {std::forward<Function>(function), std::forward<Arguments>(arguments)...}};
   }
+
+  // Awaits the passing of that much time.
+  [[nodiscard]] auto idle(Duration length) { return Pause{{}, *this, length}; }
 
   Routine<void> barrier();
 
@@ -76,12 +86,21 @@ class Node {
   explicit Node(NodeId id) : id_(id) {}
   ~Node() = default;
 
-  virtual void post(NodeId destination, Tag tag, std::span<const std::byte> payload) = 0;
+  virtual void post(NodeId destination, Tag tag, std::span<const std::byte> payload,
+                    std::int64_t bytes) = 0;
+  virtual void pause(Duration length, std::coroutine_handle<> waiter) = 0;
   // True if a match was there and is now in `into`. Otherwise it will be when `waiter` is resumed.
   virtual bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) = 0;
   virtual void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
 
  private:
+  struct Pause : std::suspend_always {
+    void await_suspend(std::coroutine_handle<> waiter) const { node.pause(length, waiter); }
+
+    Node& node;
+    Duration length;
+  };
+
   template <class T>
   struct Receipt : std::suspend_always {
     Receipt(Node& at, NodeId from, Tag tagged) : node(at), source(from), tag(tagged) {}
@@ -141,16 +160,14 @@ class Node {
 
   template <Payload T>
   void pass(NodeId destination, const T& payload, Collective collective) {
-    post(destination, static_cast<Tag>(collective), bytes_of(payload));
+    post(destination, static_cast<Tag>(collective), bytes_of(payload),
+         std::ssize(bytes_of(payload)));
   }
   template <class T = Packet>
   auto take(NodeId source, Collective collective) {
     return recv<T>(source, static_cast<Tag>(collective));
   }
-  // Collectives follow the cube's spanning tree from node 0. This node's subtree is that many
-  // nodes from itself on, and its children are `id() + 1`, `+ 2`, `+ 4` and so on within it.
-  NodeId subtree() const { return id_ == 0 ? count() : std::min(id_ & -id_, count() - id_); }
-  NodeId parent() const { return id_ & (id_ - 1); }
+  SpanningTree tree() const { return {id_, count()}; }
   // Carries `value` between node 0 and a root that is another node.
   template <Payload T>
   Routine<void> relay(T& value, NodeId from, NodeId to, Collective collective);

@@ -45,6 +45,8 @@ class Packet {
     NodeId destination;
     Tag tag;
     std::int32_t hops;
+    // As links count it.
+    std::int64_t bytes;
   };
 
   Packet() = default;

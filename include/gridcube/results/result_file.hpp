@@ -9,8 +9,6 @@
 // The HDF5 layout is in docs/results.md.
 namespace gridcube {
 
-inline constexpr std::int64_t result_format_version = 1;
-
 class ResultWriter {
  public:
   // Throws at once if the file could not be written, so that no run is wasted.

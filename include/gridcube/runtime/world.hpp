@@ -24,7 +24,8 @@ struct AgreedError : Error {
 // rest.
 class World {
  public:
-  World();
+  // Without `joins_mpi` it is a lone process even under a launcher.
+  explicit World(bool joins_mpi = true);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
@@ -70,6 +71,9 @@ class World {
     });
     return is_root() ? std::move(parts.front()) : std::move(mine);
   }
+
+  // Collective. On rank 0, the mean time of a plain MPI message of that size to or from rank 1.
+  double plain_one_way_s(int bytes);
 
   // For the engines.
   struct Session;

@@ -31,6 +31,7 @@ struct OwnCommand {
 
 // What is run, saved and resumed as one.
 struct Point {
+  // With both a subject and an own command, the command is recorded and then replayed.
   const Subject* subject = nullptr;
   Settings settings;
   std::optional<OwnCommand> own;

@@ -21,10 +21,7 @@ class Traffic final : public Trial {
     if (problem.pattern != Pattern::random) return;
     shuffled_.resize(problem.nodes);
     std::iota(shuffled_.begin(), shuffled_.end(), 0);
-    // Not std::shuffle, whose order differs between libraries.
-    Random random(problem.seed, Stream::homes);
-    for (NodeId left = problem.nodes; left > 1; --left)
-      std::swap(shuffled_[left - 1], shuffled_[random.below(left)]);
+    Random(problem.seed, Stream::homes).shuffle(shuffled_);
   }
 
   Program run(Node& node) override {
@@ -47,8 +44,7 @@ class Traffic final : public Trial {
  private:
   // Pair by pair, so that the messages in flight grow with the nodes and not with their square.
   Program swap_with_all(Node& node) {
-    for (NodeId step = 1; step < static_cast<NodeId>(std::bit_ceil<unsigned>(node.count()));
-         ++step) {
+    for (NodeId step = 1; step < pairing_steps(node.count()); ++step) {
       const NodeId partner = node.id() ^ step;
       if (partner >= node.count()) continue;
       node.send(partner, payload_);

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gridcube/results/run.hpp"
+#include "gridcube/runtime/world.hpp"
+
+namespace gridcube::replay {
+
+namespace parameter {
+
+using enum Parameter::Form;
+
+inline constexpr Parameter recording{"recording", "", "", "A file from `gridcube record`", path};
+inline constexpr Parameter clock{"clock", "", "virtual", "A replay is always emulated"};
+inline constexpr Parameter speed{
+    "speed", "", "1",
+    "Of each node, against the processor that was recorded: a number or a distribution"};
+inline constexpr Parameter placement{
+    "placement", "", "in-order",
+    "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
+inline constexpr Parameter eager{"eager", "", "4KiB",
+                                 "A larger send blocks until its receive is posted"};
+inline constexpr Parameter no_tolerance{
+    "no-tolerance", "", "", "Skip the further replays that find the latency which costs 5%", flag};
+
+}  // namespace parameter
+
+Parameters parameters();
+
+// Collective. `gridcube replay`: one run for each point of the sweep.
+void replay(World& world, const Settings& options, const RunSink& sink);
+
+}  // namespace gridcube::replay

@@ -1,0 +1,97 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/recording.hpp"
+#include "cli/text_table.hpp"
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/core/text.hpp"
+#include "gridcube/farm/farm.hpp"
+
+namespace gridcube::cli {
+namespace {
+
+constexpr Parameter output_journal{"journal", "", "", "A farm's journal", Parameter::Form::single};
+constexpr Parameter output_id{"id", "", "", "Only this command's", Parameter::Form::single};
+constexpr Parameter output_failed{"failed", "", "", "Only that of commands that failed",
+                                  Parameter::Form::flag};
+
+// Under a launcher standard error is a pipe, and often a log: there, ever rarer whole lines.
+struct ProgressLine {
+  void operator()(const farm::Progress& now) {
+    const bool terminal = isatty(STDERR_FILENO) != 0;
+    if (++ticks < next_line && !terminal) return;
+    next_line = ticks + std::clamp(ticks / 4, 5, 300);
+    fmt::print(stderr, "{} of {} ended, {} failed{}{}", now.ended, now.total, now.failed,
+               now.left_s ? fmt::format(", about {:.0f} s left", *now.left_s) : "",
+               terminal ? "\033[K\r" : "\n");
+  }
+
+  int ticks = 0;
+  int next_line = 5;
+};
+
+void print_farm(std::span<const Record> runs) {
+  const Record& run = runs[0];
+  fmt::print("Wall clock: real commands and real links, measured on {}.\n\n", describe_ranks(runs));
+  print_table(runs, {{"commands", "commands"},
+                     {"done before", "resumed"},
+                     {"succeeded", "succeeded"},
+                     {"failed", "failed"},
+                     {"makespan", "makespan_s", format_seconds},
+                     {"utilisation", "utilization", decimals(1, "%", 100)}});
+  fmt::print(
+      "\nTheir output: gridcube output {}\nOn 500 ranks: gridcube balance --workload {} --grid "
+      "1/1/500 --speed 1 --policy central --clock virtual\n",
+      shell_quote(run.text("journal")), shell_quote(run.text("durations")));
+}
+
+void run_farm(const Invocation& invocation) {
+  std::optional<Error> failure;
+  const auto subject = [&](World& world, const Settings& options, const RunSink& sink) {
+    farm::run_farm(
+        world, options,
+        [&](Run run) {
+          if (run.summary.number("failed") > 0) {
+            failure = run_failed(
+                "{} of the commands failed, and will run again with the same command "
+                "line:\n{}\nTheir output: gridcube output {} --failed",
+                run.summary.text("failed"), run.summary.text("failed_commands"),
+                shell_quote(run.summary.text("journal")));
+          }
+          sink(std::move(run));
+        },
+        ProgressLine{});
+  };
+  record_runs(invocation, subject, print_farm);
+  std::fflush(stdout);
+  if (failure) throw Error(*failure);
+}
+
+}  // namespace
+
+Command farm_command() {
+  return {"farm",
+          "Run a list of shell commands on all ranks, resumably",
+          with_output(farm::parameters()),
+          {&farm::parameter::commands},
+          "",
+          run_farm};
+}
+
+Command output_command() {
+  return {"output",
+          "Print what a farm's commands printed",
+          {&output_journal, &output_id, &output_failed},
+          {&output_journal},
+          "",
+          [](const Invocation& invocation) {
+            const Settings& settings = invocation.settings;
+            if (!invocation.world.is_root()) return;
+            farm::copy_output(settings.text(output_journal), settings.flag(output_failed),
+                              settings.find(output_id, whole_in(0, INT64_MAX)), std::cout,
+                              std::cerr);
+          }};
+}
+
+}  // namespace gridcube::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "gridcube/results/stream_file.hpp"
+#include "replay/event.hpp"
+
+// In a recording each of an event's seven fields, in order, is a zigzag LEB128 number.
+namespace gridcube::replay {
+
+void encode(const Event& event, std::vector<std::uint8_t>& bytes);
+
+// One rank's events, a block at a time.
+class EventReader {
+ public:
+  EventReader(const StreamReader& file, int rank) : file_(file), rank_(rank) {}
+
+  // False at the end.
+  bool next(Event& event);
+
+ private:
+  bool refill();
+  std::int64_t number();
+
+  const StreamReader& file_;
+  int rank_;
+  std::size_t offset_ = 0;
+  std::vector<std::uint8_t> block_;
+  std::size_t position_ = 0;
+  bool is_last_block_ = false;
+};
+
+}  // namespace gridcube::replay

@@ -1,0 +1,195 @@
+#include "replay/rank_player.hpp"
+
+#include <algorithm>
+
+namespace gridcube::replay {
+namespace {
+
+// Stands for the request of a call that blocks.
+constexpr std::int64_t blocking = -1;
+
+Error damaged() { return bad_input("the recording holds an impossible event.\nRecord it again."); }
+
+}  // namespace
+
+cube::Program RankPlayer::play(cube::Node& node) {
+  node_ = &node;
+  communicators_.push_back({0, &theatre_.members.at(0), tally_.rank});
+  for (Event event; events_.next(event);) {
+    if (event.cpu_ns > 0) {
+      const Time before = node.now();
+      co_await node.idle(
+          from_seconds(static_cast<double>(event.cpu_ns) / theatre_.machine.speed_of(node.id())));
+      tally_.compute += node.now() - before;
+    }
+    const std::int64_t request = call(event);
+    const auto is_blocked = [&] {
+      if (event.op == Op::probe)
+        return !has_unexpected({communicator(event).identity, event.peer, event.tag});
+      const Open* open = request == 0 ? nullptr : find(request);
+      return open != nullptr && open->done == never;
+    };
+    while (is_blocked()) {
+      const Time since = node.now();
+      const Note note = co_await node.recv<Note>();
+      account(since, note.sent);
+      deliver(note);
+    }
+    const auto open = std::ranges::find(open_, request, &Open::request);
+    if (request == 0 || open == open_.end()) continue;
+    const Duration left = open->done - node.now();
+    open_.erase(open);
+    if (left <= Duration{}) continue;
+    tally_.transfer += left;
+    co_await node.idle(left);
+  }
+}
+
+// Until its message was sent a rank waits for another; from then on, for the network.
+void RankPlayer::account(Time blocked_since, Time sent) {
+  const Time now = node_->now();
+  const Time under_way = std::clamp(sent, blocked_since, now);
+  tally_.waiting += under_way - blocked_since;
+  tally_.transfer += now - under_way;
+}
+
+std::int64_t RankPlayer::call(const Event& event) {
+  const std::int64_t request = event.request == 0 ? blocking : event.request;
+  if (event.op > Op::scan || event.op < Op::none || event.peer < 0 ||
+      event.peer >= std::ssize(theatre_.node_of))
+    throw damaged();
+  switch (event.op) {
+    case Op::none:
+    case Op::probe:
+      return 0;
+    case Op::wait:
+      return event.request;
+    case Op::part:
+      parts_.push_back(event);
+      return 0;
+    case Op::communicator:
+      define_communicator(event);
+      return 0;
+    case Op::send:
+    case Op::synchronous_send:
+    case Op::buffered_send:
+      send(event, request);
+      break;
+    case Op::receive:
+      open_.push_back({request});
+      post({communicator(event).identity, event.peer, event.tag}, request);
+      break;
+    default:
+      start_collective(event, request);
+  }
+  return request == blocking ? blocking : 0;
+}
+
+RankPlayer::Communicator& RankPlayer::communicator(const Event& event) {
+  if (event.communicator < 0 || event.communicator >= std::ssize(communicators_)) throw damaged();
+  return communicators_[event.communicator];
+}
+
+void RankPlayer::define_communicator(const Event& event) {
+  std::vector<std::int32_t>& members = theatre_.members[event.bytes];
+  for (std::size_t i = members.size(); i < parts_.size(); ++i) members.push_back(parts_[i].peer);
+  parts_.clear();
+  const auto own = std::ranges::find(members, tally_.rank);
+  if (own == members.end()) throw damaged();
+  communicators_.push_back(
+      {event.bytes, &members, static_cast<std::int32_t>(own - members.begin())});
+}
+
+void RankPlayer::transmit(std::int32_t to, const Note& note) {
+  node_->send_as(theatre_.node_of[to], note, note.bytes);
+}
+
+void RankPlayer::send(const Event& event, std::int64_t request) {
+  Flow& flow = flows_.try_emplace(event.peer, Flow{tally_.rank, event.peer}).first->second;
+  ++flow.messages;
+  flow.bytes += event.bytes;
+  const bool waits = event.op == Op::synchronous_send ||
+                     (event.op == Op::send && event.bytes > theatre_.eager_bytes);
+  if (waits) open_.push_back({request});
+  transmit(event.peer, {{communicator(event).identity, tally_.rank, event.tag},
+                        node_->now(),
+                        event.bytes,
+                        waits ? request : 0});
+}
+
+void RankPlayer::start_collective(const Event& event, std::int64_t request) {
+  Communicator& group = communicator(event);
+  const auto size = static_cast<std::int32_t>(group.members->size());
+  std::vector<std::int64_t> parts;
+  for (const Event& part : std::exchange(parts_, {})) parts.push_back(part.bytes);
+  if (event.peer >= size || (!parts.empty() && std::ssize(parts) != size)) throw damaged();
+  group.collectives = (group.collectives + 1) % INT32_MAX;
+  advance(open_.emplace_back(Open{request, never,
+                                  std::make_unique<Collective>(Collective{
+                                      {group.identity, tally_.rank, -1 - group.collectives},
+                                      group.members,
+                                      collective_steps(event, group.own_rank, size, parts)})}));
+}
+
+void RankPlayer::advance(Open& open) {
+  Collective& collective = *open.collective;
+  while (collective.taken < collective.steps.size()) {
+    const Step& step = collective.steps[collective.taken++];
+    const std::int32_t peer = (*collective.members)[step.peer];
+    if (step.sends) {
+      ++tally_.collective_messages;
+      transmit(peer, {collective.channel, node_->now(), step.bytes});
+    } else if (!post({collective.channel.communicator, peer, collective.channel.tag},
+                     open.request)) {
+      return;
+    }
+  }
+  open.done = node_->now();
+}
+
+RankPlayer::Open* RankPlayer::find(std::int64_t request) {
+  const auto found = std::ranges::find(open_, request, &Open::request);
+  return found == open_.end() ? nullptr : &*found;
+}
+
+bool RankPlayer::has_unexpected(Channel channel) const {
+  return std::ranges::find(unexpected_, channel, &Note::channel) != unexpected_.end();
+}
+
+bool RankPlayer::post(Channel channel, std::int64_t request) {
+  const Posted receive{channel, request, node_->now()};
+  const auto found = std::ranges::find(unexpected_, channel, &Note::channel);
+  if (found == unexpected_.end()) {
+    posted_.push_back(receive);
+    return false;
+  }
+  const Note note = *found;
+  unexpected_.erase(found);
+  if (channel.tag >= 0) match(note, receive);
+  return true;
+}
+
+void RankPlayer::deliver(const Note& note) {
+  if (note.acknowledges) {
+    if (Open* open = find(note.request)) open->done = node_->now();
+    return;
+  }
+  const auto found = std::ranges::find(posted_, note.channel, &Posted::channel);
+  if (found == posted_.end()) return unexpected_.push_back(note);
+  const Posted receive = *found;
+  posted_.erase(found);
+  if (note.channel.tag >= 0) return match(note, receive);
+  advance(*find(receive.request));
+}
+
+void RankPlayer::match(const Note& note, const Posted& receive) {
+  Open& open = *find(receive.request);
+  open.done = node_->now();
+  if (note.request == 0) return;
+  // Such a message could not really have set out before its receive was posted.
+  open.done = std::max(open.done, receive.at + theatre_.machine.hold(note.bytes));
+  transmit(note.channel.source,
+           {.sent = node_->now(), .request = note.request, .acknowledges = true});
+}
+
+}  // namespace gridcube::replay

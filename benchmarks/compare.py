@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = str(ROOT / "build/gridcube")
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
 Figures = dict[str, Any]
 
@@ -29,7 +30,7 @@ def gridcube(arguments: str, ranks: int = 0) -> list[Figures]:
     launcher = ["mpirun", "-n", str(ranks)] if ranks else ONE_CORE
     with tempfile.TemporaryDirectory() as folder:
         command = ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/rss", *launcher]
-        command += [str(ROOT / "build/gridcube"), *arguments.split()]
+        command += [PROGRAM, *arguments.split()]
         start = time.perf_counter()
         lines = output_of([*command, "--json", "--out", f"{folder}/r.h5"])
         process = {
@@ -130,20 +131,23 @@ def growth() -> None:
         print(f"{arguments.format(small)}, then ten times: {many / few:.1f} times the time")
 
 
+def prediction_error(measured: float, emulated: float) -> str:
+    return (
+        f"measured {measured:.4f} s, emulated {emulated:.4f} s, "
+        f"{emulated / measured - 1:+.1%}, target within 10%"
+    )
+
+
 def prediction() -> None:
     with tempfile.TemporaryDirectory() as folder:
         machine = f"{folder}/machine.toml"
-        program = str(ROOT / "build/gridcube")
-        output_of(["mpirun", "-n", "2", program, "calibrate", "--out", machine])
+        output_of(["mpirun", "-n", "2", PROGRAM, "calibrate", "--out", machine])
         for name, sizes in ("pi", "3e7,3e8"), ("sort", "3e6,1e7"), ("stencil", "3e6,1e7"):
             both = f"--nodes 1,2 --repeat 11 --clock wall,virtual --machine {machine}"
             runs = gridcube(f"bench {name} --size {sizes} {both}", 2)
             for real, emulated in zip(runs[:4], runs[4:]):
-                print(
-                    f"{name} {real['size']:.0e} on {real['nodes']}: "
-                    f"measured {real['time_s']:.4f} s, emulated {emulated['time_s']:.4f} s, "
-                    f"{emulated['time_s'] / real['time_s'] - 1:+.1%}, target within 10%"
-                )
+                error = prediction_error(real["time_s"], emulated["time_s"])
+                print(f"{name} {real['size']:.0e} on {real['nodes']}: {error}")
 
 
 def reservations() -> None:
@@ -161,8 +165,54 @@ def reservations() -> None:
         show(f"KTH {options}", f"{ours:.3f} s", f"gzip -9 {gzip_s:.3f} s", gzip_s / ours, target)
 
 
+def elapsed(command: list[str]) -> float:
+    """The least of three times that mpi_tour reports."""
+    return min(float(output_of(command).split()[-1]) for _ in range(3))
+
+
+def replay() -> None:
+    tour = str(ROOT / "build/tests/mpi_tour")
+    with tempfile.TemporaryDirectory() as folder:
+        machine, recording = f"{folder}/machine.toml", f"{folder}/app.h5"
+        two = ["mpirun", "-n", "2"]
+        sharing = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+        sharing += ["--mca", "mpi_yield_when_idle", "1", "-n"]
+        record = [PROGRAM, "record", "--force", "--out", recording, "--"]
+        output_of([*two, PROGRAM, "calibrate", "--out", machine])
+        for mode, rounds in ("even", "100"), ("uneven", "100"), ("ping-pong", "5000"):
+            real = elapsed([*two, tour, mode, rounds])
+            output_of([*ONE_CORE, *sharing, "2", *record, tour, mode, rounds])
+            emulated = gridcube(f"replay {recording} --machine {machine}")[0]["time_s"]
+            print(f"{mode}: {prediction_error(real, emulated)}")
+
+        chatty = [tour, "chatty", "10000"]
+        plain, recorded = (elapsed([*two, *wrapper, *chatty]) for wrapper in ([], record))
+        print(
+            f"a call every {plain * 100:.0f} us: {plain:.3f} s, recorded {recorded:.3f} s, "
+            f"{recorded / plain - 1:+.1%}, target under 3%"
+        )
+
+        exchange = f"{folder}/exchange"
+        output_of(["mpicxx", "-O2", str(ROOT / "benchmarks/peers/exchange.cpp"), "-o", exchange])
+        output_of([*sharing, "256", *record, exchange, "300", "1024"])
+        ours = typical(f"replay {recording} --no-tolerance")
+        theirs = peer("smpi-exchange 256 300 1024")
+        assert ours["point_to_point_messages"] == theirs["messages"], "the patterns differ"
+        times = f"{ours['process_s']:.3f} s", f"{theirs['peer']} {theirs['wall_s']:.2f} s"
+        show("exchange on 256 ranks", *times, theirs["wall_s"] / ours["process_s"], 20)
+
+
+def farm() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "list").write_text("true\n" * 20000)
+        rate = 20000 / gridcube(f"farm {folder}/list --journal {folder}/j.db", 2)[0]["process_s"]
+    for name, commands, target in ("xargs-farm", 20000, 0.9), ("parallel-farm", 2000, 5):
+        theirs = commands / peer(f"{name} 2 {commands}", [])["wall_s"]
+        show("true on 2 ranks", f"{rate:.0f}/s", f"{name} {theirs:.0f}/s", rate / theirs, target)
+
+
 SECTIONS: list[Callable[[], None]] = [
-    kernels, cube, balance, dispatch, ranks, growth, prediction, reservations,
+    kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, farm,
 ]
 
 

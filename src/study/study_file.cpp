@@ -184,6 +184,12 @@ std::string check_pattern(const std::string& pattern) {
                   quote(pattern));
 }
 
+void set_size(OwnCommand& command, const Placed& each, int copies) {
+  const std::int64_t size = copies * each.read(whole_in(1, std::int64_t{1} << 40));
+  substitute(command.line, "size", std::to_string(size));
+  command.labels.set("size", size).set("option_size", each.text);
+}
+
 void add_command_points(std::vector<Point>& points, Part& part, const Point& blank,
                         const Placed& command) {
   const std::vector<int> ranks = take_ranks(part);
@@ -205,17 +211,13 @@ void add_command_points(std::vector<Point>& points, Part& part, const Point& bla
       .set("scaling", weak ? "weak" : "strong");
 
   for (const OwnCommand& filled : fill_holes(part, own)) {
-    for (const std::string& size_text : size ? size->read(Settings::expand) : Texts{"1"}) {
-      const std::int64_t each =
-          Placed{size_text, size ? size->place : ""}.read(whole_in(1, std::int64_t{1} << 40));
+    for (const std::string& size_text : size ? size->read(Settings::expand) : Texts{""}) {
       for (const int count : ranks) {
         Point& point = points.emplace_back(blank);
         point.ranks = count;
         point.own = filled;
         substitute(point.own->line, "ranks", std::to_string(count));
-        substitute(point.own->line, "size", std::to_string(weak ? each * count : each));
-        if (size)
-          point.own->labels.set("size", weak ? each * count : each).set("option_size", size_text);
+        if (size) set_size(*point.own, {size_text, size->place}, weak ? count : 1);
       }
     }
   }

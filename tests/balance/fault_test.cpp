@@ -122,15 +122,19 @@ void add_random_faults(Scenario& scenario, Random& random) {
                        1s * (1 + random.below(40))};
 }
 
-Scenario random_scenario(std::uint64_t seed) {
-  Random random(seed, Stream::test);
-  const auto one_in = [&](int chances) { return random.below(chances) == 0; };
+Shape random_shape(Random& random) {
   Shape shape(1 + random.below(3));
   for (auto& cluster : shape) {
     cluster.resize(1 + random.below(3));
     for (auto& pes : cluster) pes = 1 + random.below(4);
   }
-  Scenario scenario{.grid = Grid(shape),
+  return shape;
+}
+
+Scenario random_scenario(std::uint64_t seed) {
+  Random random(seed, Stream::test);
+  const auto one_in = [&](int chances) { return random.below(chances) == 0; };
+  Scenario scenario{.grid = Grid(random_shape(random)),
                     .order = one_in(2) ? Order::fifo : Order::shortest,
                     .estimate_error = one_in(3) ? 3.0 : 1.0,
                     .seed = seed};

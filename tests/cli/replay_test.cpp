@@ -5,8 +5,10 @@ namespace gridcube::test {
 const std::string tour = shell_quote(BUILD_DIR "/tests/mpi_tour");
 
 std::string recorded(int ranks, const std::string& command) {
-  return fmt::format("mpirun --oversubscribe -n {} gridcube record --force --out app.h5 -- {}",
-                     ranks, command);
+  return fmt::format(
+      "mpirun --oversubscribe --mca mpi_yield_when_idle 1 -n {} gridcube record --force --out "
+      "app.h5 -- {}",
+      ranks, command);
 }
 
 std::string and_replayed(int ranks, const std::string& command, const char* options = "") {

@@ -59,7 +59,7 @@ struct Study {
   SlurmOptions slurm;
 };
 
-Study read_study(const std::filesystem::path& file);
+Study read_study(const std::filesystem::path& path);
 
 // A study's results: `points/KEY.h5`, or `points/KEY.failed.h5` with the point's output.
 class Folder {

@@ -14,9 +14,8 @@ class Statuses {
   Statuses(const Statuses&) = delete;
   Statuses& operator=(const Statuses&) = delete;
 
-  operator MPI_Status*() const {
-    return all_;
-  }  // NOLINT(google-explicit-constructor): it stands in for the array
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands in for the array
+  operator MPI_Status*() const { return all_; }
 
  private:
   MPI_Status one_{};

@@ -154,6 +154,8 @@ int record(std::span<const std::string> command, fs::path file, bool replace) {
 
   const Ending ending = run_preloaded(command, spool);
   std::ifstream own(spool, std::ios::binary);
+  // Rank 0 may have packed and removed every spool by now. If it could not, it says so.
+  if (rank != 0 && !own) return ending.status;
   const SpoolHeader header = read_header(own);
   if (header.finalized == 0) {
     fs::remove_all(folder, ignored);

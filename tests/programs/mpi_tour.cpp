@@ -114,7 +114,7 @@ void one_round(const std::string& mode) {
   if (mode == "ping-pong") ping_pong(200'000);
   if (mode == "even" || mode == "uneven")
     work(mode == "even" ? 1'000'000 : 500'000L * (1 + 2 * rank));
-  if (mode == "chatty") work(20'000);
+  if (mode == "chatty") work(12'000);
   if (mode == "even" || mode == "uneven" || mode == "chatty")
     MPI_Allreduce(MPI_IN_PLACE, in.data(), 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   if (mode == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);

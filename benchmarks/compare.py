@@ -186,7 +186,7 @@ def replay() -> None:
             print(f"{mode}: {prediction_error(real, emulated)}")
 
         chatty = [tour, "chatty", "10000"]
-        plain, recorded = (elapsed([*two, *wrapper, *chatty]) for wrapper in ([], record))
+        plain, recorded = elapsed([*two, *chatty]), elapsed([*two, *record, *chatty])
         print(
             f"a call every {plain * 100:.0f} us: {plain:.3f} s, recorded {recorded:.3f} s, "
             f"{recorded / plain - 1:+.1%}, target under 3%"

@@ -184,6 +184,13 @@ std::string check_pattern(const std::string& pattern) {
                   quote(pattern));
 }
 
+bool take_weak_scaling(Part& part) {
+  const auto scaling = part.take("scaling");
+  return scaling && scaling->read([](std::string_view text) {
+    return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
+  });
+}
+
 void set_size(OwnCommand& command, const Placed& each, int copies) {
   const std::int64_t size = copies * each.read(whole_in(1, std::int64_t{1} << 40));
   substitute(command.line, "size", std::to_string(size));
@@ -194,10 +201,7 @@ void add_command_points(std::vector<Point>& points, Part& part, const Point& bla
                         const Placed& command) {
   const std::vector<int> ranks = take_ranks(part);
   if (ranks.empty()) throw bad_input("{}: this needs a list of `ranks`.", command.place);
-  const auto scaling = part.take("scaling");
-  const bool weak = scaling && scaling->read([](std::string_view text) {
-    return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
-  });
+  const bool weak = take_weak_scaling(part);
   const auto size = part.take(weak ? "size-per-rank" : "size");
   if (size.has_value() != (command.text.find("{size}") != std::string::npos)) {
     throw bad_input("{}: {{size}} in the command and `{}` go together.\nGive both or neither.",

@@ -15,6 +15,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from growth import growth
+
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = str(ROOT / "build/gridcube")
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
@@ -114,21 +116,6 @@ def ranks() -> None:
     pairs = [[gridcube(arguments, n)[0]["process_s"] for n in (1, 2)] for _ in range(3)]
     one, two = (statistics.median(times) for times in zip(*pairs))
     show(arguments, f"{two:.2f} s on 2 ranks", f"{one:.2f} s on 1", one / two, 1.6)
-
-
-def growth() -> None:
-    for arguments, small in (
-        ("bench exchange --nodes 2048 --rounds {}", 10),
-        ("bench pi --size 1e6 --nodes {}", 100000),
-        ("bench traffic --pattern all-to-one --nodes {}", 20000),
-        ("balance --policy central --tasks {}", 200000),
-        ("balance --policy hierarchical --load 0.9 --tasks {}", 50000),
-    ):
-        few, many = (
-            gridcube(f"{arguments.format(n)} --clock virtual")[0]["process_s"]
-            for n in (small, 10 * small)
-        )
-        print(f"{arguments.format(small)}, then ten times: {many / few:.1f} times the time")
 
 
 def prediction_error(measured: float, emulated: float) -> str:

@@ -109,6 +109,16 @@ void ping_pong(int bytes) {
   if (rank == 1) MPI_Send(in.data(), bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
 }
 
+// Many receives are open at once, and are waited for from the last.
+void backlog(int count) {
+  std::vector<MPI_Request> requests(count);
+  for (int tag = 0; tag < count; ++tag)
+    MPI_Irecv(in.data(), 0, MPI_CHAR, 1 - rank, tag, MPI_COMM_WORLD, &requests[tag]);
+  for (int tag = 0; tag < count; ++tag)
+    MPI_Send(out.data(), 0, MPI_CHAR, 1 - rank, tag, MPI_COMM_WORLD);
+  for (int tag = count; tag-- > 0;) MPI_Wait(&requests[tag], MPI_STATUS_IGNORE);
+}
+
 void one_round(const std::string& mode) {
   if (mode == "tour") tour();
   if (mode == "ping-pong") ping_pong(200'000);
@@ -134,7 +144,9 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const std::string mode = argv[1];
   const double start = MPI_Wtime();
-  for (int round = argc > 2 ? std::atoi(argv[2]) : 1; round > 0; --round) one_round(mode);
+  const int rounds = argc > 2 ? std::atoi(argv[2]) : 1;
+  if (mode == "backlog") backlog(rounds);
+  for (int round = 0; round < rounds; ++round) one_round(mode);
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) std::printf("Elapsed: %.6f\n", MPI_Wtime() - start);
   MPI_Finalize();

@@ -4,19 +4,17 @@
 
 #include "balance/distortion.hpp"
 #include "balance/scenario_reader.hpp"
+#include "core/line_reader.hpp"
 #include "gridcube/core/quantity.hpp"
 
 namespace gridcube::balance {
 namespace {
 
-Timing read_timing(World& world, const Scenario& scenario, const Settings& point, Clock clock,
-                   std::span<const std::string> names) {
-  Timing timing{.clock = clock, .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
-  const auto scale = point.find(parameter::time_scale, parse_positive);
-  if (clock == Clock::virtual_time) return timing;
-  for (const std::string& name : names) check_wall_clock(world, scenario, name);
-  timing.scale = scale ? *scale : choose_time_scale(world, scenario, names);
-  return timing;
+// The scale is 0 unless the user gave one.
+Timing read_timing(const Settings& point) {
+  return {.clock = point.get(clock_parameter, one_of<Clock>(clock_names)),
+          .scale = point.find(parameter::time_scale, parse_positive).value_or(0),
+          .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
 }
 
 void add_gains(std::vector<Run>& runs) {
@@ -77,10 +75,20 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
   const ScenarioFile file(options);
   const auto names = file.settings.list(
       parameter::policy, [](std::string_view name) { return policies().find(name).name; });
-  for (const Settings& point : file.settings.sweep(parameters())) {
-    const Clock clock = point.get(clock_parameter, one_of<Clock>(clock_names));
-    const Scenario scenario = read_scenario(world, file, point, clock);
-    const Timing timing = read_timing(world, scenario, point, clock, names);
+  const std::vector<Settings> points = file.settings.sweep(parameters());
+  // So that a slip in a later point does not waste the earlier ones.
+  for (const Settings& point : std::span(points).subspan(1)) {
+    const Timing timing = read_timing(point);
+    const Scenario scenario = read_setting(world, file, point, timing.clock);
+    for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
+  }
+  for (const Settings& point : points) {
+    Timing timing = read_timing(point);
+    const Scenario scenario = read_scenario(world, file, point, timing.clock);
+    for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
+    if (timing.clock == Clock::wall && timing.scale == 0)
+      timing.scale = choose_time_scale(world, scenario, names);
+
     std::vector<Run> runs;
     for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
     if (!world.is_root()) continue;
@@ -89,7 +97,9 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
     for (Run& run : runs) {
       run.summary.set("fitted", is_fitted(file, point));
       record_options(run.provenance, point, parameters());
-      if (!file.text.empty()) run.provenance.set("scenario_text", file.text);
+      if (!file.text.empty())
+        run.provenance.set("scenario_text", file.text)
+            .set("scenario_crc32", fmt::format("{:08x}", checksum_of(file.text)));
       sink(std::move(run));
     }
   }

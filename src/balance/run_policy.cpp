@@ -157,7 +157,8 @@ Tuning default_tuning(const Grid& grid, const Workload& workload) {
   // Short against the typical task, but where a few long tasks hold most of the work, not so short
   // that reports about the rest swamp the run.
   const double period_s = std::max(quantile(std::move(lengths_s), 0.5) / 4, mean_s / 50);
-  tuning.period = std::max<Duration>(from_seconds(period_s), std::chrono::microseconds{100});
+  tuning.period = std::max<Duration>(from_seconds(std::min(period_s, limits::delay_seconds)),
+                                     std::chrono::microseconds{100});
   return tuning;
 }
 

@@ -63,7 +63,7 @@ void read_speeds(Scenario& scenario, const ScenarioFile& file, const Platform& p
 
 void read_links(Grid& grid, const Platform& platform, const Settings& point) {
   const auto read = [&](Level level, const Parameter& latency, const Parameter& bandwidth) {
-    Link& link = grid.links[level] = {point.get(latency, parse_duration),
+    Link& link = grid.links[level] = {point.get(latency, parse_latency),
                                       point.get(bandwidth, parse_bandwidth)};
     const std::optional<Link>& declared = platform.links[level];
     if (declared && !point.has(latency)) link.latency = declared->latency;
@@ -92,11 +92,8 @@ Range parse_target(std::string_view text, const Grid& grid) {
 
 WorkloadSource read_workload_source(const Settings& point) {
   const auto count = whole_in(1, limits::tasks);
-  const auto distribution_of = [](auto parse) {
-    return [parse](std::string_view text) { return parse_distribution(text, parse); };
-  };
   WorkloadSource source{
-      .limit = point.find(parameter::limit, count).value_or(limits::tasks),
+      .limit = point.find(parameter::limit, count).value_or(unlimited),
       .tasks = point.get(parameter::tasks, count),
       .instructions = point.get(parameter::instructions, distribution_of(parse_non_negative)),
       .bytes = point.get(parameter::bytes, distribution_of(parse_bytes)),
@@ -122,7 +119,7 @@ Faults read_faults(const ScenarioFile& file, const Settings& point, const Grid& 
   Faults faults{.failing_level = point.get(parameter::failure_level, one_of<Level>(level_names)),
                 .mtbf = point.find(parameter::mtbf, parse_positive_duration),
                 .mttr = point.find(parameter::mttr, parse_positive_duration),
-                .heartbeat = point.find(parameter::heartbeat, parse_positive_duration)};
+                .heartbeat = point.find(parameter::heartbeat, parse_period)};
   for (const Parameter* unused : {&parameter::mttr, &parameter::failure_level}) {
     if (!faults.mtbf) point.refuse(*unused, "nothing fails by chance without --mtbf.");
   }
@@ -144,7 +141,7 @@ double parse_error_factor(std::string_view text) {
 }
 
 void read_tuning(Tuning& tuning, const Settings& point) {
-  tuning.period = point.find(parameter::period, parse_positive_duration).value_or(tuning.period);
+  tuning.period = point.find(parameter::period, parse_period).value_or(tuning.period);
   tuning.tolerance = point.get(parameter::tolerance, parse_non_negative);
   tuning.net_max = static_cast<std::int32_t>(point.get(parameter::net_max, whole_in(1, INT32_MAX)));
   tuning.clu_max = static_cast<std::int32_t>(point.get(parameter::clu_max, whole_in(1, INT32_MAX)));
@@ -157,7 +154,7 @@ Scenario on_grid(const World& world, std::string_view grid) {
                                      : Scenario{Grid(parse_shape(grid))};
 }
 
-Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
+Scenario read_setting(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
   Platform platform{file.shape};
   if (point.has(parameter::platform)) {
     point.refuse(parameter::grid, "the platform file already gives the grid.");
@@ -171,7 +168,19 @@ Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& p
   scenario.faults = read_faults(file, point, grid);
   scenario.order = point.get(parameter::order, one_of<Order>(order_names));
   scenario.estimate_error = point.get(parameter::estimate_error, parse_error_factor);
+  read_tuning(scenario.tuning, point);
+  const WorkloadSource source = read_workload_source(point);
+  if (!source.file && world.is_root()) admit_tasks(std::min(source.tasks, source.limit));
 
+  constexpr double bytes_a_pe = 700;
+  require_memory(world, std::min(world.size(), grid.pes()), bytes_a_pe * grid.pes(), grid.pes(),
+                 "PEs");
+  return scenario;
+}
+
+Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
+  Scenario scenario = read_setting(world, file, point, clock);
+  const Grid& grid = scenario.grid;
   WorkloadSource source = read_workload_source(point);
   if (point.has(parameter::platform) && !point.has(parameter::instructions)) {
     // The default sizes are for a speed of 1, and would take nanoseconds here.

@@ -4,6 +4,9 @@
 
 namespace gridcube::balance {
 
+// Collective. Checks all of a point's options, and gives its scenario without a workload.
+Scenario read_setting(World& world, const ScenarioFile& file, const Settings& point, Clock clock);
+
 // Collective. `point` is one of the file's sweep. Only rank 0 reads the workload.
 Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock);
 

@@ -120,7 +120,15 @@ void collect_members(World& world, const std::deque<Member>& members, const Venu
 
 }  // namespace
 
-void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy) {
+void check_policy(const World& world, const Scenario& scenario, std::string_view policy,
+                  Clock clock) {
+  if (policy == ideal_policy && (scenario.faults.mtbf || !scenario.faults.changes.empty())) {
+    throw bad_input(
+        "`ideal` places all tasks beforehand, on a grid that does not change.\nLeave out it or the "
+        "events.");
+  }
+  if (clock != Clock::wall) return;
+
   const Grid& grid = scenario.grid;
   if (grid.pes() != world.size()) {
     throw wrong_rank_count(world, fmt::format("grid {} has {} PEs", grid.describe(), grid.pes()),
@@ -143,12 +151,7 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const Grid& grid = scenario.grid;
   const auto [name, make_policy] = policies().find(policy);
   const bool ideally = name == ideal_policy;
-  if (ideally && (scenario.faults.mtbf || !scenario.faults.changes.empty())) {
-    throw bad_input(
-        "`ideal` places all tasks beforehand, on a grid that does not change.\nLeave out it or the "
-        "events.");
-  }
-  if (timing.clock == Clock::wall) check_wall_clock(world, scenario, name);
+  check_policy(world, scenario, name, timing.clock);
   Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario)
                                           : cast_virtually(grid, timing.shared ? world.size() : 1);
   cast.rank_of.push_back(0);

@@ -21,8 +21,9 @@ struct History {
   int ranks_used = 1;
 };
 
-// Throws if the policy cannot run this scenario on these real ranks.
-void check_wall_clock(const World& world, const Scenario& scenario, std::string_view policy);
+// Throws if the policy cannot run this scenario on that clock and these ranks.
+void check_policy(const World& world, const Scenario& scenario, std::string_view policy,
+                  Clock clock);
 
 // Collective. Casts the members and the ledger on the ranks, runs them, and collects their records.
 History simulate(World& world, const Scenario& scenario, std::string_view policy, Timing timing);

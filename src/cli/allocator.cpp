@@ -17,6 +17,8 @@ constexpr std::size_t small_page = 4 << 10;
 
 // Left to itself the threshold creeps up, and large freed blocks then stay in the process.
 [[maybe_unused]] const int fixed_threshold = mallopt(M_MMAP_THRESHOLD, huge_page);
+// Without this, each run of a sweep gives its few megabytes back and faults them in again.
+[[maybe_unused]] const int kept_when_free = mallopt(M_TRIM_THRESHOLD, 16 * huge_page);
 
 }  // namespace
 

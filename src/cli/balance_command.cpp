@@ -1,5 +1,5 @@
 #include "cli/balance_caption.hpp"
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/balance/balance.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -37,7 +37,7 @@ Command balance_command() {
           {&balance::parameter::scenario},
           "",
           [](const Invocation& invocation) {
-            record_runs(invocation, balance::compare_policies, print_balance);
+            save_and_print(invocation, balance::compare_policies, print_balance);
           }};
 }
 

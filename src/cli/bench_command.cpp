@@ -1,16 +1,12 @@
 #include <algorithm>
 
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/cube/bench.hpp"
 
 namespace gridcube::cli {
 namespace {
-
-bool shares_cores(const Record& run) {
-  return run.text("clock") == "wall" && std::get<bool>(run["oversubscribed"]);
-}
 
 Texts bench_caption(std::span<const Record> runs) {
   Texts lines;
@@ -64,12 +60,13 @@ void print_bench(std::span<const Record> runs) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench",
-          "Time a node program at several node counts",
-          with_output(cube::parameters()),
-          {&cube::parameter::program},
-          "",
-          [](const Invocation& invocation) { record_runs(invocation, cube::bench, print_bench); }};
+  return {
+      "bench",
+      "Time a node program at several node counts",
+      with_output(cube::parameters()),
+      {&cube::parameter::program},
+      "",
+      [](const Invocation& invocation) { save_and_print(invocation, cube::bench, print_bench); }};
 }
 
 }  // namespace gridcube::cli

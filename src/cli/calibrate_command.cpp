@@ -1,4 +1,4 @@
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/cube/calibration.hpp"

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
@@ -63,7 +63,7 @@ void run_farm(const Invocation& invocation) {
         },
         ProgressLine{});
   };
-  record_runs(invocation, subject, print_farm);
+  save_and_print(invocation, subject, print_farm);
   std::fflush(stdout);
   if (failure) throw Error(*failure);
 }

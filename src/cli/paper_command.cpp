@@ -1,5 +1,5 @@
 #include "cli/balance_caption.hpp"
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/balance/paper.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -45,7 +45,7 @@ Command paper_command() {
           {},
           "",
           [](const Invocation& invocation) {
-            record_runs(invocation, balance::reproduce_paper, print_paper);
+            save_and_print(invocation, balance::reproduce_paper, print_paper);
           }};
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/runtime/engine.hpp"
 
@@ -15,7 +15,7 @@ Command ranks_command() {
       run.summary.set("ranks_per_core", allocation.crowding(world.size()));
       sink(std::move(run));
     };
-    record_runs(invocation, record, [&](std::span<const Record> runs) {
+    save_and_print(invocation, record, [&](std::span<const Record> runs) {
       fmt::print("{}\n", describe_ranks(runs));
       for (int rank = 0; rank < allocation.ranks(); ++rank) {
         fmt::print("  rank {}: {}, cores {}\n", rank, allocation.site(rank).host,

@@ -1,4 +1,4 @@
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/replay/record.hpp"
@@ -46,13 +46,14 @@ Command record_command() {
 }
 
 Command replay_command() {
-  return {
-      "replay",
-      "Predict a recorded program's time on a virtual network",
-      with_output(replay::parameters()),
-      {&replay::parameter::recording},
-      "",
-      [](const Invocation& invocation) { record_runs(invocation, replay::replay, print_replay); }};
+  return {"replay",
+          "Predict a recorded program's time on a virtual network",
+          with_output(replay::parameters()),
+          {&replay::parameter::recording},
+          "",
+          [](const Invocation& invocation) {
+            save_and_print(invocation, replay::replay, print_replay);
+          }};
 }
 
 }  // namespace gridcube::cli

@@ -1,4 +1,4 @@
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "gridcube/core/process.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"

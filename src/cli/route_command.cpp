@@ -41,8 +41,7 @@ void show_route(const Settings& settings) {
                                              node(route_destination, limits::nodes));
   const auto nodes = static_cast<NodeId>(
       settings.find(route_nodes, whole_in(1, limits::nodes)).value_or(std::bit_ceil(highest + 1)));
-  const auto [name, make] = settings.get(
-      topology_parameter, [](std::string_view text) { return topologies().find(text); });
+  const auto [name, make] = settings.get(topology_parameter, topologies().parser());
   const auto topology = make(nodes);
   const auto path = topology->route(node(route_source, nodes), node(route_destination, nodes));
   if (!settings.has(json_parameter)) return explain_hops(*topology, path);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/reserve/schedule.hpp"
@@ -102,7 +102,7 @@ Command schedule_command() {
           {},
           "",
           [](const Invocation& invocation) {
-            record_runs(invocation, reserve::schedule, print_schedule);
+            save_and_print(invocation, reserve::schedule, print_schedule);
           }};
 }
 

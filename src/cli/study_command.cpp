@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/process.hpp"
 #include "gridcube/report/report.hpp"

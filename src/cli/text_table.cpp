@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "gridcube/core/grouping.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/statistics.hpp"
 
@@ -14,17 +15,11 @@ namespace {
 
 using Group = std::vector<const Record*>;
 
-// In the order of first appearance.
 template <class Key>
-std::vector<Group> group_by(std::span<const Record> runs, Key key) {
-  std::vector<Group> groups;
-  std::map<Texts, std::size_t> positions;
-  for (const Record& run : runs) {
-    const auto [entry, is_new] = positions.try_emplace(key(run), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(&run);
-  }
-  return groups;
+std::vector<Group> group_records(std::span<const Record> runs, Key key) {
+  Group all;
+  for (const Record& run : runs) all.push_back(&run);
+  return group_by(all, [&](const Record* run) { return key(*run); });
 }
 
 bool varies(std::span<const Record> runs, const std::string& key) {
@@ -52,12 +47,13 @@ void print_table(std::span<const Record> runs, std::vector<TextColumn> columns) 
   std::erase_if(columns, [&](const TextColumn& column) {
     return std::ranges::none_of(runs, [&](const Record& run) { return run.has(column.key); });
   });
-  const std::vector<Group> rows = group_by(runs, [&](const Record& run) {
+  const bool has_seeds = varies(runs, "seed");
+  const std::vector<Group> rows = group_records(runs, [&](const Record& run) {
     Texts labels;
     for (const TextColumn& column : columns)
       labels.push_back(column.format ? "" : run.text(column.key));
     // Without a choice of seeds, equal rows are separate runs and not samples of one.
-    if (!varies(runs, "seed")) labels.push_back(std::to_string(&run - runs.data()));
+    if (!has_seeds) labels.push_back(std::to_string(&run - runs.data()));
     return labels;
   });
 
@@ -95,7 +91,7 @@ void print_tables(std::span<const Record> runs, Parameters parameters,
     }
   }
   for (const Group& group :
-       group_by(runs, [](const Record& run) { return Texts{run.text("clock")}; })) {
+       group_records(runs, [](const Record& run) { return Texts{run.text("clock")}; })) {
     std::vector<Record> alike;
     for (const Record* run : group) alike.push_back(*run);
     fmt::print("{}\n\n", fmt::join(caption(alike), "\n"));

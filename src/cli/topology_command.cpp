@@ -10,8 +10,7 @@ constexpr Parameter topology_nodes{"nodes", "", "64", "Node counts"};
 constexpr std::array topology_options{&topology_parameter, &topology_nodes, &json_parameter};
 
 Record measure_topology(const Settings& point) {
-  const auto [name, make] =
-      point.get(topology_parameter, [](std::string_view text) { return topologies().find(text); });
+  const auto [name, make] = point.get(topology_parameter, topologies().parser());
   const auto topology =
       make(static_cast<NodeId>(point.get(topology_nodes, whole_in(1, limits::nodes))));
   const Metrics metrics = topology->metrics();

@@ -65,6 +65,8 @@ class Database {
 
   std::int64_t number(const char* sql) const { return database_->execAndGet(sql).getInt64(); }
 
+  Error damaged(std::string_view cause) const;
+
  private:
   Error explain(const SQLite::Exception& error) const;
 

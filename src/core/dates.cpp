@@ -45,6 +45,14 @@ struct DateParts {
 };
 
 std::optional<DateParts> take_apart(const std::string& text) {
+  // Dumps hold millions in this form, for which the pattern is slow.
+  std::tm fields{};
+  if (const char* end =
+          text.size() == 19 && text[10] == 'T' ? strptime(&text[11], "%T", &fields) : nullptr;
+      end != nullptr && *end == '\0')
+    return DateParts{text.substr(0, 10),
+                     Seconds{(fields.tm_hour * 60 + fields.tm_min) * 60 + fields.tm_sec}};
+
   static const std::regex form(
       R"((.*?)(?:(?:^|[T ]|, )\s*(\d{1,2})(?::(\d\d)(?::(\d\d)(?:\.0+)?)?|(?= ?[ap]m)) ?([ap]m)?\s*([+-]\d\d(?::?\d\d)?|Z)?)?(?:\s+(UTC|GMT|[a-z]+/[\w/+-]+))?)",
       std::regex::icase);

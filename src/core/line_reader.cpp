@@ -11,8 +11,15 @@
 
 namespace gridcube {
 
-LineReader::LineReader(const std::filesystem::path& path)
-    : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
+LineReader::LineReader(const std::filesystem::path& path, Passes passes)
+    : name_(path.string()), file_(nullptr, gzclose) {
+  if (std::error_code ignored; passes == Passes::several && is_other(status(path, ignored))) {
+    throw bad_input(
+        "{} is a pipe or a device, which cannot be read twice.\nSave it as a file, which may be "
+        "gzipped.",
+        name_);
+  }
+  file_.reset(gzopen(path.c_str(), "rb"));
   if (!file_) throw bad_input("cannot read {}: {}.\nCheck the path.", name_, std::strerror(errno));
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (refill() && buffer_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
@@ -22,10 +29,6 @@ bool LineReader::refill() {
   constexpr unsigned chunk = 1 << 16;
   buffer_.erase(0, std::exchange(position_, 0));
   const std::size_t kept = buffer_.size();
-  if (kept > limits::line_bytes) {
-    throw bad_input("{}:{}: the line is longer than {} bytes.\nCheck that this is the right file.",
-                    name_, line_ + 1, limits::line_bytes);
-  }
   buffer_.resize(kept + chunk);
   const int count = gzread(file_.get(), &buffer_[kept], chunk);
   int status = Z_OK;
@@ -40,6 +43,13 @@ bool LineReader::refill() {
   if (bytes_read_ > limits::text_bytes) {
     throw bad_input("{} holds more than {} bytes of text.\nSplit it.", name_, limits::text_bytes);
   }
+  constexpr std::int64_t harmless_bytes = 1 << 24;
+  if (const std::int64_t packed = gzoffset(file_.get());
+      packed > 0 && bytes_read_ > harmless_bytes + limits::gzip_ratio * packed) {
+    throw bad_input(
+        "{} unpacks to over {} times its size.\nIf it is the right file, unpack it first.", name_,
+        limits::gzip_ratio);
+  }
   checksum_ = checksum_of(std::string_view(buffer_).substr(kept), checksum_);
   return count > 0;
 }
@@ -49,6 +59,11 @@ std::optional<std::string_view> LineReader::next() {
     const std::string_view rest = std::string_view(buffer_).substr(position_);
     const auto* end = std::find_if(rest.begin(), rest.end(),
                                    [](char letter) { return letter == '\n' || letter == '\r'; });
+    if (end - rest.begin() > limits::line_bytes) {
+      throw bad_input(
+          "{}:{}: the line is longer than {} bytes.\nCheck that this is the right file.", name_,
+          line_ + 1, limits::line_bytes);
+    }
     if (end == rest.end()) {
       if (refill()) continue;
       if (buffer_.empty()) return std::nullopt;
@@ -63,24 +78,25 @@ std::optional<std::string_view> LineReader::next() {
   }
 }
 
+std::string LineReader::rest() {
+  std::string text;
+  do {
+    for (const char letter :
+         std::string_view(buffer_).substr(std::exchange(position_, buffer_.size()))) {
+      if (!std::exchange(after_return_, letter == '\r') || letter != '\n')
+        text += after_return_ ? '\n' : letter;
+    }
+    if (text.size() > limits::document_bytes)
+      throw bad_input("{} is over 256 MiB.\nCheck that this is the right file.", name_);
+  } while (refill());
+  return text;
+}
+
 std::string LineReader::place() const { return fmt::format("{}:{}", name_, line_); }
 
 std::uint32_t checksum_of(std::string_view text, std::uint32_t before) {
   return static_cast<std::uint32_t>(
       crc32_z(before, reinterpret_cast<const Bytef*>(text.data()), text.size()));
-}
-
-std::string read_text(const std::filesystem::path& path) {
-  constexpr std::size_t largest = 1 << 28;
-  LineReader lines(path);
-  std::string text;
-  while (const auto line = lines.next()) {
-    text.append(*line).push_back('\n');
-    if (text.size() > largest) {
-      throw bad_input("{} is over 256 MiB.\nCheck that this is the right file.", lines.name());
-    }
-  }
-  return text;
 }
 
 }  // namespace gridcube

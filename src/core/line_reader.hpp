@@ -14,10 +14,15 @@ namespace gridcube {
 // The lines of a UTF-8 text file, plain or gzipped, ending in LF, CRLF or CR.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path);
+  // Most inputs are read again for each run or rank, and a pipe would then give only what is left.
+  enum class Passes { several, one };
+
+  explicit LineReader(const std::filesystem::path& path, Passes passes = Passes::several);
 
   // Valid until the next call.
   std::optional<std::string_view> next();
+  // All that is left, with LF line ends. Its lines may be of any length.
+  std::string rest();
 
   const std::string& name() const { return name_; }
   // `file:line` of the line last returned.
@@ -38,8 +43,7 @@ class LineReader {
   bool after_return_ = false;
 };
 
-// The whole of a small file, with LF line ends.
-std::string read_text(const std::filesystem::path& path);
+inline std::string read_text(const std::filesystem::path& path) { return LineReader(path).rest(); }
 
 // CRC-32, continued from `before`.
 std::uint32_t checksum_of(std::string_view text, std::uint32_t before = 0);

@@ -174,6 +174,17 @@ std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t
   return whole;
 }
 
+std::optional<std::pair<std::int64_t, std::int64_t>> parse_range(std::string_view text,
+                                                                 std::int64_t longest) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos || !read_number(text.substr(0, dots))) return std::nullopt;
+  const std::int64_t first = parse_whole(text.substr(0, dots), 0, INT64_MAX - 1);
+  const std::int64_t last = parse_whole(text.substr(dots + 2), first, INT64_MAX - 1);
+  if (last - first >= longest)
+    throw bad_input("{} has more than {} values.\nSplit it.", quote(text), longest);
+  return std::pair{first, last};
+}
+
 Duration parse_duration(std::string_view text) {
   auto seconds = read_seconds(text);
   if (!seconds && text.find_first_of(":-") != std::string_view::npos)
@@ -191,6 +202,19 @@ Duration parse_positive_duration(std::string_view text) {
   return duration;
 }
 
+Duration parse_latency(std::string_view text) {
+  const Duration latency = parse_duration(text);
+  if (to_seconds(latency) > limits::delay_seconds)
+    throw bad_input("{} is past the limit of {:g} s.\nCheck its unit.", quote(text),
+                    limits::delay_seconds);
+  return latency;
+}
+
+Duration parse_period(std::string_view text) {
+  parse_latency(text);
+  return parse_positive_duration(text);
+}
+
 double parse_bytes(std::string_view text) {
   const auto bytes = read_prefixed(text, byte_units);
   if (!bytes) throw bad_input("{} is not a size.\nWrite it like 1000, 1KiB or 2MB.", quote(text));
@@ -200,7 +224,7 @@ double parse_bytes(std::string_view text) {
 double parse_bandwidth(std::string_view text) {
   if (lower_case(trim(text)) == "inf") return INFINITY;
   const auto rate = read_prefixed(text, bandwidth_units);
-  if (!rate || *rate == 0) {
+  if (!rate || *rate < limits::least_bytes_per_s) {
     throw bad_input("{} is not a bandwidth.\nWrite it like 1e9, 1GB/s or 10Gbit/s.", quote(text));
   }
   return *rate;

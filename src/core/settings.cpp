@@ -46,15 +46,14 @@ void Settings::refuse(const Parameter& parameter, std::string_view reason) const
 std::vector<std::string> Settings::expand(std::string_view values) {
   std::vector<std::string> expanded;
   for (const std::string_view value : split(values, ',')) {
-    const std::size_t dots = value.find("..");
-    if (dots == std::string_view::npos) {
+    const auto range = parse_range(value, limits::runs);
+    if (!range) {
       expanded.emplace_back(value);
       continue;
     }
-    const std::int64_t first = parse_whole(value.substr(0, dots), 0, INT64_MAX - 1);
-    const std::int64_t last = parse_whole(value.substr(dots + 2), first, INT64_MAX - 1);
-    check_run_count(expanded.size() + (last - first));
-    for (std::int64_t i = first; i <= last; ++i) expanded.push_back(std::to_string(i));
+    for (std::int64_t i = range->first; i <= range->second; ++i)
+      expanded.push_back(std::to_string(i));
+    check_run_count(expanded.size());
   }
   return expanded;
 }

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "cube/bench_setup.hpp"
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/scaling.hpp"
 #include "gridcube/core/statistics.hpp"
-#include "gridcube/runtime/memory.hpp"
 
 namespace gridcube::cube {
 namespace {
@@ -62,10 +62,10 @@ double baseline_s(const BenchSetup& setup, const Measurement& one_node, NodeId n
 
 void summarise_scaling(Record& summary, const BenchSetup& setup, NodeId nodes,
                        const std::map<NodeId, Measurement>& measurements) {
-  const bool shares_cores = setup.clock == Clock::wall && std::get<bool>(summary["oversubscribed"]);
   const double time_s = measurements.at(nodes).time_s();
   summary.set("speedup", Value{}).set("efficiency", Value{}).set("karp_flatt", Value{});
-  if (!setup.has_baseline() || !measurements.contains(1) || shares_cores || time_s == 0) return;
+  if (!setup.has_baseline() || !measurements.contains(1) || shares_cores(summary) || time_s == 0)
+    return;
   const Scaling scaling = (setup.problem_for(nodes).weak ? weak_scaling : strong_scaling)(
       baseline_s(setup, measurements.at(1), nodes), time_s, nodes);
   summary.set("speedup", scaling.speedup)
@@ -106,6 +106,18 @@ void refuse_unread_options(const Settings& options, std::span<const BenchSetup> 
     for (const Parameter* option : {&speed, &machine})
       options.refuse(*option, "real nodes run at their real speed; this needs `--clock virtual`.");
   }
+}
+
+void check_memory(World& world, const BenchSetup& setup) {
+  constexpr double bytes_a_node = 350;
+  const Problem problem = setup.problem_for(std::ranges::max(setup.node_counts));
+  const double in_flight = setup.clock == Clock::wall && setup.reads(parameter::bytes)
+                               ? 2.0 * static_cast<double>(problem.bytes)
+                               : 0;
+  require_memory(
+      world, std::min(world.size(), problem.nodes),
+      (bytes_a_node + in_flight) * problem.nodes + setup.program.thing.memory_bytes(problem),
+      problem.nodes, fmt::format("nodes of {} at this size", setup.program.name));
 }
 
 Run make_run(const World& world, const BenchSetup& setup, NodeId nodes,
@@ -153,6 +165,7 @@ void bench(World& world, const Settings& options, const RunSink& sink) {
   std::vector<BenchSetup> setups;
   for (const Settings& point : points) setups.emplace_back(world, point);
   refuse_unread_options(options, setups);
+  for (const BenchSetup& setup : setups) check_memory(world, setup);
 
   for (std::size_t i = 0; i < points.size(); ++i) {
     const auto measurements = measure(world, setups[i]);

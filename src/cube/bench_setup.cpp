@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gridcube/core/quantity.hpp"
+#include "gridcube/core/scaling.hpp"
 
 namespace gridcube::cube {
 namespace {
@@ -29,10 +30,8 @@ bool models_links(const Settings& point, Clock clock) {
 }  // namespace
 
 BenchSetup::BenchSetup(const World& world, const Settings& point)
-    : program(point.get(parameter::program,
-                        [](std::string_view name) { return programs().find(name); })),
-      topology(point.get(topology_parameter,
-                         [](std::string_view name) { return topologies().find(name); })),
+    : program(point.get(parameter::program, programs().parser())),
+      topology(point.get(topology_parameter, topologies().parser())),
       clock(point.get(clock_parameter, one_of<Clock>(clock_names))),
       network(read_network(point)) {
   node_counts = read_node_counts(world, point, clock);
@@ -55,12 +54,9 @@ void BenchSetup::read_problem(const Settings& point) {
       throw bad_input("{} is past the limit of 1 GiB.", quote(text));
     return std::llround(bytes);
   };
-  const auto parse_scaling = [](std::string_view text) {
-    return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
-  };
   problem_ = {.size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))
                           .value_or(program.thing.default_size),
-              .weak = point.get(parameter::scaling, parse_scaling),
+              .weak = point.get(parameter::scaling, parse_is_weak),
               .seed = point.seed(),
               .rounds = point.find(parameter::rounds, whole_in(1, INT32_MAX))
                             .value_or(program.thing.default_rounds),
@@ -85,10 +81,8 @@ void BenchSetup::read_machine(const Settings& point) {
       }
     }
   }
-  const auto parse_speeds = [](std::string_view text) {
-    return parse_distribution(text, parse_speed);
-  };
-  machine_ = network.machine(clock, point.get(parameter::speed, parse_speeds), point.seed());
+  machine_ = network.machine(clock, point.get(parameter::speed, distribution_of(parse_speed)),
+                             point.seed());
 }
 
 bool BenchSetup::reads(const Parameter& option) const {

@@ -1,10 +1,10 @@
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/statistics.hpp"
 #include "gridcube/cube/bench.hpp"
 #include "gridcube/cube/benchmark.hpp"
 #include "gridcube/cube/calibration.hpp"
 #include "gridcube/cube/machine.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
-#include "gridcube/runtime/memory.hpp"
 
 namespace gridcube::cube {
 namespace {

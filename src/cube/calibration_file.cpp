@@ -58,7 +58,7 @@ Calibration read_calibration(const std::filesystem::path& file) {
         "{} lacks the [link]'s latency or bandwidth.\nMake it with `gridcube calibrate`.",
         file.string());
   }
-  Calibration calibration{{settings.get(machine_latency, parse_duration),
+  Calibration calibration{{settings.get(machine_latency, parse_latency),
                            settings.get(machine_bandwidth, parse_bandwidth)}};
   for (const toml::table* rate : toml.tables(
            "rate", std::to_array<std::string_view>({"program", "nodes", "size", "speed"}))) {

@@ -10,7 +10,7 @@
 namespace gridcube::cube {
 
 Network read_network(const Settings& point) {
-  return {{point.get(parameter::latency, parse_duration),
+  return {{point.get(parameter::latency, parse_latency),
            point.get(parameter::bandwidth, parse_bandwidth)},
           {},
           point.get(parameter::delay, parse_non_negative),
@@ -27,6 +27,9 @@ void Network::use_measured(const std::vector<TimedSize>& times, const Settings& 
 }
 
 Machine Network::machine(Clock clock, Distribution speed, std::uint64_t seed) const {
+  if (to_seconds(link.latency) * delay > limits::delay_seconds)
+    throw bad_input("--delay {} makes the latency over {:g} s.\nUse a smaller one.", delay,
+                    limits::delay_seconds);
   Machine machine{
       clock,     {from_seconds(to_seconds(link.latency) * delay), link.bytes_per_s / delay},
       switching, speed,

@@ -43,7 +43,11 @@ void NodeActor::post(NodeId destination, Tag tag, std::span<const std::byte> pay
   if (destination < 0 || destination >= count()) {
     throw run_failed("it sent to node {}, but the nodes are 0 to {}", destination, count() - 1);
   }
-  Message message = Message::of(Packet::Head{id(), destination, tag, 0, bytes}, payload);
+  const std::int64_t padding = stage_.machine.clock == Clock::wall
+                                   ? std::max<std::int64_t>(bytes - std::ssize(payload), 0)
+                                   : 0;
+  Message message =
+      Message::of(Packet::Head{id(), destination, tag, 0, bytes, payload.size()}, payload, padding);
   if (destination == id()) return mailbox_.add(Packet(std::move(message)));
   ++stage_.messages;
   router_.forward(*stage_.context, stage_.topology, stage_.machine, id(), std::move(message));

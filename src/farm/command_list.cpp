@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/line_reader.hpp"
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
 
@@ -16,13 +17,17 @@ void add_command(std::vector<ShellCommand>& commands, std::int64_t id, std::stri
         id, limits::command_bytes);
   if (std::ssize(commands) == limits::commands)
     throw bad_input("there are more than {} commands.\nSplit the list.", limits::commands);
+  // With its task and its results.
+  constexpr double bytes_each = 280;
+  require_memory(static_cast<double>(commands.size()) * bytes_each, std::ssize(commands),
+                 "commands");
   commands.push_back({id, std::move(text)});
 }
 
 // Without a template each line is a command, and `#` starts a comment.
 void add_lines(std::vector<ShellCommand>& commands, const std::string& file,
                const std::string& pattern) {
-  LineReader lines(file);
+  LineReader lines(file, LineReader::Passes::one);
   std::int64_t number = 0;
   while (const auto line = lines.next()) {
     ++number;
@@ -41,12 +46,10 @@ void add_lines(std::vector<ShellCommand>& commands, const std::string& file,
                     pattern.empty() ? "command" : "value");
 }
 
-std::pair<std::int64_t, std::int64_t> parse_range(std::string_view text) {
-  const std::size_t dots = text.find("..");
-  if (dots == std::string_view::npos)
-    throw bad_input("{} is not a range.\nWrite it like 1..50000.", quote(text));
-  const std::int64_t first = parse_whole(text.substr(0, dots), 0, INT64_MAX / 2);
-  return {first, parse_whole(text.substr(dots + 2), first, first + limits::commands - 1)};
+std::pair<std::int64_t, std::int64_t> parse_values(std::string_view text) {
+  const auto range = parse_range(text, limits::commands);
+  if (!range) throw bad_input("{} is not a range.\nWrite it like 1..50000.", quote(text));
+  return *range;
 }
 
 }  // namespace
@@ -85,7 +88,7 @@ std::vector<ShellCommand> read_commands(const Settings& options) {
         "--inputs.");
   }
   std::vector<ShellCommand> list;
-  if (const auto values = options.find(range, parse_range)) {
+  if (const auto values = options.find(range, parse_values)) {
     for (std::int64_t value = values->first; value <= values->second; ++value)
       add_command(list, value, fill_template(form, std::to_string(value)));
   } else {

@@ -10,6 +10,8 @@
 
 namespace gridcube::farm {
 
+inline constexpr DatabaseFormat journal_format{"journal", 0x4743464a, 1};
+
 // Beside the journal: the ranks' output, the lock, and the measured durations.
 std::filesystem::path output_folder(const std::filesystem::path& journal);
 

@@ -90,7 +90,7 @@ class PlatformReader {
       const std::string_view name = child.name();
       if (name == "cluster") read_cluster(child);
       if (name == "link")
-        keep_slowest(site_link_, Link{attribute(child, "latency", parse_duration, "0"),
+        keep_slowest(site_link_, Link{attribute(child, "latency", parse_latency, "0"),
                                       attribute(child, "bandwidth", parse_bandwidth)});
       if (name == "cabinet" || name == "peer" || (is_zone(child) && depth_left == 1)) {
         throw bad_input(
@@ -105,8 +105,8 @@ class PlatformReader {
     networks_.push_back(add_pes(cluster, attribute(cluster, "radical", count_radical)));
     // From one host to another: two private links, and the backbone between them.
     keep_slowest(platform_.links[Level::network],
-                 Link{2 * attribute(cluster, "lat", parse_duration, "0") +
-                          attribute(cluster, "bb_lat", parse_duration, "0"),
+                 Link{2 * attribute(cluster, "lat", parse_latency, "0") +
+                          attribute(cluster, "bb_lat", parse_latency, "0"),
                       std::min(attribute(cluster, "bw", parse_bandwidth, "inf"),
                                attribute(cluster, "bb_bw", parse_bandwidth, "inf"))});
   }

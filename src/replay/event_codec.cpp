@@ -1,6 +1,10 @@
 #include "replay/event_codec.hpp"
 
+#include <utility>
+
 namespace gridcube::replay {
+
+constexpr std::size_t longest_event = 70;
 
 void encode(const Event& event, std::vector<std::uint8_t>& bytes) {
   for (const std::int64_t field : std::initializer_list<std::int64_t>{
@@ -13,30 +17,37 @@ void encode(const Event& event, std::vector<std::uint8_t>& bytes) {
   }
 }
 
-bool EventReader::refill() {
-  if (is_last_block_) return false;
-  block_.resize(stream_block_bytes);
-  block_.resize(file_.read(rank_, offset_, block_));
-  is_last_block_ = block_.size() < stream_block_bytes;
-  offset_ += block_.size();
-  position_ = 0;
-  return !block_.empty();
-}
-
-std::int64_t EventReader::number() {
-  std::uint64_t bits = 0;
-  for (int shift = 0; shift < 64 && (position_ < block_.size() || refill()); shift += 7) {
-    const std::uint8_t byte = block_[position_++];
-    bits |= static_cast<std::uint64_t>(byte & 0x7F) << shift;
-    if (byte < 0x80) return static_cast<std::int64_t>(bits >> 1 ^ -(bits & 1));
-  }
-  throw bad_input("the recording ends in the middle of an event.\nRecord it again.");
+// Zeros follow the bytes, so that an event can be decoded with one check at its end.
+void EventReader::refill() {
+  block_.erase(block_.begin(), block_.begin() + static_cast<std::ptrdiff_t>(position_));
+  end_ -= std::exchange(position_, 0);
+  block_.resize(end_ + stream_block_bytes);
+  const std::size_t count = file_.read(rank_, offset_, std::span(block_).subspan(end_));
+  is_last_block_ = count < stream_block_bytes;
+  offset_ += count;
+  end_ += count;
+  block_.resize(end_);
+  block_.resize(end_ + longest_event);
 }
 
 bool EventReader::next(Event& event) {
-  if (position_ == block_.size() && !refill()) return false;
+  if (end_ - position_ < longest_event && !is_last_block_) refill();
+  if (position_ == end_) return false;
+  const std::uint8_t* next = &block_[position_];
+  const auto number = [&] {
+    std::uint64_t bits = *next++;
+    if (bits >= 0x80) {
+      bits -= 0x80;
+      for (int shift = 7; shift < 64 && next[-1] >= 0x80; shift += 7)
+        bits |= static_cast<std::uint64_t>(*next++ & 0x7F) << shift;
+    }
+    return static_cast<std::int64_t>(bits >> 1 ^ -(bits & 1));
+  };
   const auto small = [&] { return static_cast<std::int32_t>(number()); };
   event = {Op{small()}, small(), small(), small(), number(), number(), number()};
+  position_ = next - block_.data();
+  if (position_ > end_)
+    throw bad_input("the recording ends in the middle of an event.\nRecord it again.");
   return true;
 }
 

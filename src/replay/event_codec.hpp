@@ -19,14 +19,14 @@ class EventReader {
   bool next(Event& event);
 
  private:
-  bool refill();
-  std::int64_t number();
+  void refill();
 
   const StreamReader& file_;
   int rank_;
   std::size_t offset_ = 0;
   std::vector<std::uint8_t> block_;
   std::size_t position_ = 0;
+  std::size_t end_ = 0;
   bool is_last_block_ = false;
 };
 

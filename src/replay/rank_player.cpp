@@ -10,23 +10,32 @@ constexpr std::int64_t blocking = -1;
 
 Error damaged() { return bad_input("the recording holds an impossible event.\nRecord it again."); }
 
+bool is_possible(const Event& event, std::int64_t ranks) {
+  const bool has_size = event.op != Op::communicator && event.op != Op::none;
+  const bool has_tag = event.op >= Op::send && event.op <= Op::probe;
+  return event.op >= Op::none && event.op <= Op::scan && event.peer >= 0 && event.peer < ranks &&
+         event.request >= 0 && (!has_tag || event.tag >= 0) &&
+         (!has_size || (event.bytes >= 0 && event.bytes <= limits::task_bytes));
+}
+
 }  // namespace
 
 cube::Program RankPlayer::play(cube::Node& node) {
   node_ = &node;
   communicators_.push_back({0, &theatre_.members.at(0), tally_.rank});
+  const double speed = theatre_.machine.speed_of(node.id());
   for (Event event; events_.next(event);) {
     if (event.cpu_ns > 0) {
       const Time before = node.now();
-      co_await node.idle(
-          from_seconds(static_cast<double>(event.cpu_ns) / theatre_.machine.speed_of(node.id())));
+      co_await node.idle(from_seconds(static_cast<double>(event.cpu_ns) / speed));
       tally_.compute += node.now() - before;
     }
     const std::int64_t request = call(event);
+    if (request == 0 && event.op != Op::probe) continue;
     const auto is_blocked = [&] {
       if (event.op == Op::probe)
-        return !has_unexpected({communicator(event).identity, event.peer, event.tag});
-      const Open* open = request == 0 ? nullptr : find(request);
+        return unexpected_.find({communicator(event).identity, event.peer, event.tag}) == nullptr;
+      const Open* open = open_.find(request);
       return open != nullptr && open->done == never;
     };
     while (is_blocked()) {
@@ -35,10 +44,8 @@ cube::Program RankPlayer::play(cube::Node& node) {
       account(since, note.sent);
       deliver(note);
     }
-    const auto open = std::ranges::find(open_, request, &Open::request);
-    if (request == 0 || open == open_.end()) continue;
-    const Duration left = open->done - node.now();
-    open_.erase(open);
+    const std::optional<Open> ended = open_.take(request);
+    const Duration left = ended ? ended->done - node.now() : Duration{};
     if (left <= Duration{}) continue;
     tally_.transfer += left;
     co_await node.idle(left);
@@ -55,9 +62,7 @@ void RankPlayer::account(Time blocked_since, Time sent) {
 
 std::int64_t RankPlayer::call(const Event& event) {
   const std::int64_t request = event.request == 0 ? blocking : event.request;
-  if (event.op > Op::scan || event.op < Op::none || event.peer < 0 ||
-      event.peer >= std::ssize(theatre_.node_of))
-    throw damaged();
+  if (!is_possible(event, std::ssize(theatre_.node_of))) throw damaged();
   switch (event.op) {
     case Op::none:
     case Op::probe:
@@ -76,7 +81,7 @@ std::int64_t RankPlayer::call(const Event& event) {
       send(event, request);
       break;
     case Op::receive:
-      open_.push_back({request});
+      open_.add(request, {});
       post({communicator(event).identity, event.peer, event.tag}, request);
       break;
     default:
@@ -110,7 +115,7 @@ void RankPlayer::send(const Event& event, std::int64_t request) {
   flow.bytes += event.bytes;
   const bool waits = event.op == Op::synchronous_send ||
                      (event.op == Op::send && event.bytes > theatre_.eager_bytes);
-  if (waits) open_.push_back({request});
+  if (waits) open_.add(request, {});
   transmit(event.peer, {{communicator(event).identity, tally_.rank, event.tag},
                         node_->now(),
                         event.bytes,
@@ -124,14 +129,16 @@ void RankPlayer::start_collective(const Event& event, std::int64_t request) {
   for (const Event& part : std::exchange(parts_, {})) parts.push_back(part.bytes);
   if (event.peer >= size || (!parts.empty() && std::ssize(parts) != size)) throw damaged();
   group.collectives = (group.collectives + 1) % INT32_MAX;
-  advance(open_.emplace_back(Open{request, never,
-                                  std::make_unique<Collective>(Collective{
-                                      {group.identity, tally_.rank, -1 - group.collectives},
-                                      group.members,
-                                      collective_steps(event, group.own_rank, size, parts)})}));
+  open_.add(request, {never, std::make_unique<Collective>(Collective{
+                                 {group.identity, tally_.rank, -1 - group.collectives},
+                                 group.members,
+                                 collective_steps(event, group.own_rank, size, parts)})});
+  advance(request);
 }
 
-void RankPlayer::advance(Open& open) {
+void RankPlayer::advance(std::int64_t request) {
+  Open& open = opened(request);
+  if (!open.collective) throw damaged();
   Collective& collective = *open.collective;
   while (collective.taken < collective.steps.size()) {
     const Step& step = collective.steps[collective.taken++];
@@ -139,51 +146,41 @@ void RankPlayer::advance(Open& open) {
     if (step.sends) {
       ++tally_.collective_messages;
       transmit(peer, {collective.channel, node_->now(), step.bytes});
-    } else if (!post({collective.channel.communicator, peer, collective.channel.tag},
-                     open.request)) {
+    } else if (!post({collective.channel.communicator, peer, collective.channel.tag}, request)) {
       return;
     }
   }
   open.done = node_->now();
 }
 
-RankPlayer::Open* RankPlayer::find(std::int64_t request) {
-  const auto found = std::ranges::find(open_, request, &Open::request);
-  return found == open_.end() ? nullptr : &*found;
-}
-
-bool RankPlayer::has_unexpected(Channel channel) const {
-  return std::ranges::find(unexpected_, channel, &Note::channel) != unexpected_.end();
+RankPlayer::Open& RankPlayer::opened(std::int64_t request) {
+  Open* open = open_.find(request);
+  if (open == nullptr) throw damaged();
+  return *open;
 }
 
 bool RankPlayer::post(Channel channel, std::int64_t request) {
-  const Posted receive{channel, request, node_->now()};
-  const auto found = std::ranges::find(unexpected_, channel, &Note::channel);
-  if (found == unexpected_.end()) {
-    posted_.push_back(receive);
-    return false;
-  }
-  const Note note = *found;
-  unexpected_.erase(found);
-  if (channel.tag >= 0) match(note, receive);
-  return true;
+  const Posted receive{request, node_->now()};
+  const std::optional<Note> note = unexpected_.take(channel);
+  if (!note) posted_.add(channel, receive);
+  if (note && channel.tag >= 0) match(*note, receive);
+  return note.has_value();
 }
 
 void RankPlayer::deliver(const Note& note) {
   if (note.acknowledges) {
-    if (Open* open = find(note.request)) open->done = node_->now();
-    return;
+    if (Open* open = open_.find(note.request)) open->done = node_->now();
+  } else if (const std::optional<Posted> receive = posted_.take(note.channel); !receive) {
+    unexpected_.add(note.channel, note);
+  } else if (note.channel.tag >= 0) {
+    match(note, *receive);
+  } else {
+    advance(receive->request);
   }
-  const auto found = std::ranges::find(posted_, note.channel, &Posted::channel);
-  if (found == posted_.end()) return unexpected_.push_back(note);
-  const Posted receive = *found;
-  posted_.erase(found);
-  if (note.channel.tag >= 0) return match(note, receive);
-  advance(*find(receive.request));
 }
 
 void RankPlayer::match(const Note& note, const Posted& receive) {
-  Open& open = *find(receive.request);
+  Open& open = opened(receive.request);
   open.done = node_->now();
   if (note.request == 0) return;
   // Such a message could not really have set out before its receive was posted.

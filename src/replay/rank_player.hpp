@@ -1,13 +1,12 @@
 #pragma once
 
-#include <deque>
-#include <map>
 #include <memory>
 #include <unordered_map>
 
 #include "gridcube/cube/machine.hpp"
 #include "replay/collective_steps.hpp"
 #include "replay/event_codec.hpp"
+#include "replay/pending.hpp"
 
 namespace gridcube::replay {
 
@@ -49,7 +48,7 @@ class RankPlayer {
   cube::Program play(cube::Node& node);
 
   const Tally& tally() const { return tally_; }
-  const std::map<std::int32_t, Flow>& flows() const { return flows_; }
+  const std::unordered_map<std::int32_t, Flow>& flows() const { return flows_; }
 
  private:
   // Messages that MPI keeps in order. A collective's have a negative tag, from its position.
@@ -58,7 +57,7 @@ class RankPlayer {
     std::int32_t source = 0;
     std::int32_t tag = 0;
 
-    bool operator==(const Channel&) const = default;
+    auto operator<=>(const Channel&) const = default;
   };
   // A packet's payload. Links time it as `bytes`.
   struct Note {
@@ -70,7 +69,6 @@ class RankPlayer {
     bool acknowledges = false;
   };
   struct Posted {
-    Channel channel;
     std::int64_t request;
     Time at;
   };
@@ -88,7 +86,6 @@ class RankPlayer {
   };
   // Not yet waited for. It ends at `done`, once that is known.
   struct Open {
-    std::int64_t request;
     Time done = never;
     std::unique_ptr<Collective> collective;
   };
@@ -104,22 +101,20 @@ class RankPlayer {
   bool post(Channel channel, std::int64_t request);
   void deliver(const Note& note);
   void match(const Note& note, const Posted& receive);
-  void advance(Open& open);
-  Open* find(std::int64_t request);
-  bool has_unexpected(Channel channel) const;
+  void advance(std::int64_t request);
+  Open& opened(std::int64_t request);
   void account(Time blocked_since, Time sent);
 
   Theatre& theatre_;
   cube::Node* node_ = nullptr;
   EventReader events_;
   Tally tally_;
-  std::map<std::int32_t, Flow> flows_;
+  std::unordered_map<std::int32_t, Flow> flows_;
   std::vector<Communicator> communicators_;
   std::vector<Event> parts_;
-  // As in MPI these are searched from the oldest, which is nearly always the one.
-  std::deque<Posted> posted_;
-  std::deque<Note> unexpected_;
-  std::deque<Open> open_;
+  Pending<Channel, Posted> posted_;
+  Pending<Channel, Note> unexpected_;
+  Pending<std::int64_t, Open> open_;
 };
 
 }  // namespace gridcube::replay

@@ -1,4 +1,6 @@
 // The formats that are made of JSON.
+#include <fmt/compile.h>
+
 #include <cmath>
 
 #include "report/exporters.hpp"
@@ -12,6 +14,34 @@ Record json_label(const StoredRun& run) {
       .set("file", run.file.string())
       .set("run", run.index)
       .set("clock", run.attributes["clock"]);
+}
+
+// Rows are written directly, since a JSON object for each would take most of the time.
+void append_json(fmt::memory_buffer& row, const std::string& text) { row.append(json_text(text)); }
+void append_json(fmt::memory_buffer& row, auto number) {
+  if (std::isfinite(number))
+    fmt::format_to(fmt::appender(row), FMT_COMPILE("{}"), number);
+  else
+    row.append(std::string_view("null"));
+}
+
+void write_json_rows(const Table& table, const Record& label, std::ostream& out) {
+  std::string start = to_json(label);
+  start.pop_back();
+  Texts keys;
+  for (const Column& column : table.columns)
+    keys.push_back(fmt::format(",{}:", json_text(column.name)));
+  fmt::memory_buffer row;
+  for (std::size_t i = 0; i < table.rows(); ++i, row.clear()) {
+    row.append(start);
+    for (std::size_t column = 0; column < keys.size(); ++column) {
+      row.append(keys[column]);
+      std::visit([&](const auto& cells) { append_json(row, cells[i]); },
+                 table.columns[column].values);
+    }
+    row.append(std::string_view("}\n"));
+    out.write(row.data(), std::ssize(row));
+  }
 }
 
 // Chrome's trace format: a process for each run, and a thread for each PE or first node.
@@ -28,14 +58,10 @@ void write_slices(const StoredRun& run, std::int64_t process, std::ostream& out)
                      to_json(Record{}.set("name", name)));
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (std::isnan(start[i])) continue;
-    out << ",\n"
-        << to_json(Record{}
-                       .set("ph", "X")
-                       .set("name", ids[i])
-                       .set("pid", process)
-                       .set("tid", std::int64_t{std::atoll(lanes[i].c_str())})
-                       .set("ts", start[i] * 1e6)
-                       .set("dur", (finish[i] - start[i]) * 1e6));
+    out << fmt::format(
+        FMT_COMPILE(",\n{{\"ph\":\"X\",\"name\":{},\"pid\":{},\"tid\":{},\"ts\":{},\"dur\":{}}}"),
+        json_text(ids[i]), process, std::atoll(lanes[i].c_str()), start[i] * 1e6,
+        (finish[i] - start[i]) * 1e6);
   }
 }
 
@@ -46,22 +72,14 @@ void export_json(std::span<const StoredRun> runs, const std::string& table, std:
   for (const StoredRun& run : runs) {
     Record row = json_label(run);
     if (table == runs_table) out << to_json(row.include(run.attributes)) << '\n';
-    const Table rows = run.has(table) ? run.read(table) : Table{};
-    for (std::size_t i = 0; i < rows.rows(); ++i) {
-      for (const Column& column : rows.columns)
-        std::visit([&](const auto& cells) { row.set(column.name, cells[i]); }, column.values);
-      out << to_json(row) << '\n';
-    }
+    if (run.has(table)) write_json_rows(run.read(table), row, out);
   }
 }
 
 void export_extrap(std::span<const StoredRun> stored, std::ostream& out) {
   Runs runs;
   for (const StoredRun& run : stored) {
-    const bool crowded = run.attributes.text("clock") == "wall" &&
-                         run.attributes.has("oversubscribed") &&
-                         run.attributes.number("oversubscribed") != 0;
-    if (run.has("samples") && !crowded) runs.push_back(&run);
+    if (run.has("samples") && !shares_cores(run.attributes)) runs.push_back(&run);
   }
   if (runs.empty())
     throw bad_input(

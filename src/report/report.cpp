@@ -23,6 +23,23 @@ Runs in_natural_order(const std::vector<StoredRun>& stored) {
   return runs;
 }
 
+// A virtual run that is there twice is one sample, and would make an interval look too narrow.
+void drop_repeats(Runs& runs) {
+  static constexpr auto circumstances = std::to_array<std::string_view>(
+      {"wall_s", "date", "command_line", "option_policy", "ranks", "ranks_started", "hosts",
+       "host_names", "oversubscribed", "slurm_job", "mpi_library"});
+  std::set<std::string> seen;
+  std::erase_if(runs, [&](const StoredRun* run) {
+    if (run->attributes.text("clock") != "virtual" || run->attributes.has("failed")) return false;
+    std::string identity;
+    for (const Record::Field& field : run->attributes.fields()) {
+      if (std::ranges::count(circumstances, field.key) == 0)
+        identity += run->attributes.text(field.key) + '\n';
+    }
+    return !seen.insert(identity).second;
+  });
+}
+
 void add_failures(Page& page, const Runs& all) {
   const Runs failed = runs_with(all, "output");
   if (failed.empty()) return;
@@ -102,7 +119,8 @@ void write_report(std::span<const std::filesystem::path> inputs, const std::file
                   const ReportOptions& options) {
   PendingFile pending(file, options.replace);
   const std::vector<StoredRun> stored = find_runs(inputs);
-  const Runs runs = in_natural_order(stored);
+  Runs runs = in_natural_order(stored);
+  drop_repeats(runs);
   Page page;
   add_failures(page, runs);
   add_scaling(page, runs, options.least_efficiency);

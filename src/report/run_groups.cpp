@@ -1,4 +1,5 @@
 #include "report/run_groups.hpp"
+#include "gridcube/core/grouping.hpp"
 #include "gridcube/core/quantity.hpp"
 
 #include <algorithm>
@@ -10,14 +11,7 @@ namespace gridcube::report {
 
 std::vector<Runs> group_runs(const Runs& runs,
                              const std::function<std::string(const Record&)>& key) {
-  std::vector<Runs> groups;
-  std::map<std::string, std::size_t> positions;
-  for (const StoredRun* run : runs) {
-    const auto [entry, is_new] = positions.try_emplace(key(run->attributes), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(run);
-  }
-  return groups;
+  return group_by(runs, [&](const StoredRun* run) { return key(run->attributes); });
 }
 
 Runs runs_with(const Runs& runs, std::string_view attribute) {
@@ -41,8 +35,10 @@ Namer::Namer(const Runs& runs, const Texts& ignored) {
         keys_.push_back(field.key);
     }
   }
-  // Runs with the same options may still have read different files, or run on different machines.
-  for (const char* key : {"workload_crc32", "processor"}) {
+  // Runs with the same options may still have read different files, or had other ranks to run on.
+  for (const char* key :
+       {"workload_crc32", "scenario_crc32", "recorded_command", "grid", "nodes", "processor"}) {
+    if (std::ranges::count(ignored, key) > 0) continue;
     const auto alike =
         group_runs(runs, [&](const Record& run) { return run.text("clock") + (*this)(run); });
     const auto mixed = [&](const Runs& group) {

@@ -24,15 +24,12 @@ struct Curve {
 };
 
 Curve make_curve(const Runs& runs, std::string name, double least_efficiency) {
-  const auto is_crowded = [](const Record& run) {
-    return run.text("clock") == "wall" && run.number("oversubscribed") != 0;
-  };
   std::vector<ScalingPoint> points;
   for (const Runs& repeats : group_runs(runs, [&](const Record& run) {
-         return fmt::format("{} {}", run.text("nodes"), is_crowded(run));
+         return fmt::format("{} {}", run.text("nodes"), shares_cores(run));
        })) {
     ScalingPoint& point = points.emplace_back(ScalingPoint{
-        repeats[0]->attributes.number("nodes"), {}, is_crowded(repeats[0]->attributes)});
+        repeats[0]->attributes.number("nodes"), {}, shares_cores(repeats[0]->attributes)});
     for (const StoredRun* run : repeats) {
       const Numbers samples = run->attributes.text("clock") == "wall"
                                   ? run->read("samples").numbers("time_s")

@@ -29,16 +29,19 @@ bool StoredRun::has(std::string_view table) const {
 }
 
 Table StoredRun::read(const std::string& table) const {
-  return ResultReader(file).table(index, table);
+  return reader ? reader->table(index, table) : ResultReader(file).table(index, table);
 }
 
 std::vector<StoredRun> find_runs(std::span<const fs::path> inputs) {
   std::vector<StoredRun> runs;
   for (const fs::path& input : inputs) {
     for (const fs::path& file : result_files(input)) {
-      const ResultReader reader(file);
-      for (int run = 0, count = reader.runs(); run < count; ++run)
-        runs.push_back({file, run, reader.attributes(run), reader.table_names(run)});
+      const auto reader = std::make_shared<const ResultReader>(file);
+      const int count = reader->runs();
+      constexpr int least_kept_open = 200;
+      for (int run = 0; run < count; ++run)
+        runs.push_back({file, run, reader->attributes(run), reader->table_names(run),
+                        count >= least_kept_open ? reader : nullptr});
     }
   }
   return runs;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 
+#include "gridcube/results/result_file.hpp"
 #include "gridcube/results/run.hpp"
 
 namespace gridcube::report {
@@ -13,6 +14,8 @@ struct StoredRun {
   int index = 0;
   Record attributes;
   Texts table_names;
+  // Only a file of many runs stays open, since a study has more files than a process may hold.
+  std::shared_ptr<const ResultReader> reader;
 
   bool has(std::string_view table) const;
   Table read(const std::string& table) const;

@@ -9,25 +9,19 @@
 namespace gridcube::reserve {
 namespace {
 
-Trace generate_jobs(const Settings& point, std::int32_t nodes) {
-  const auto parse_seconds = [](std::string_view text) { return to_seconds(parse_duration(text)); };
-  const Distribution run = point.get(parameter::run_time, [&](std::string_view text) {
-    return parse_distribution(text, parse_seconds);
-  });
-  const Distribution width = point.get(parameter::width, [](std::string_view text) {
-    return parse_distribution(text, parse_positive);
-  });
+Trace generate_jobs(const DemandSource& source, std::int32_t nodes, std::uint64_t seed) {
   const Distribution gap{Distribution::Shape::exponential, 1};
-  Random random(point.seed(), Stream::sizes);
+  Random random(seed, Stream::sizes);
   Trace trace;
-  trace.jobs.resize(point.get(parameter::jobs, whole_in(1, limits::tasks)));
+  admit_jobs(source.jobs);
+  trace.jobs.resize(source.jobs);
   Time now{};
   for (std::size_t i = 0; Job & job : trace.jobs) {
     job = {.id = std::to_string(i++),
            .submit = now,
-           .run = std::max(from_seconds(run.draw(random)), Duration{1})};
+           .run = std::max(from_seconds(source.run_time.draw(random)), Duration{1})};
     job.limit = from_seconds(to_seconds(job.run) * (1 + 2 * random.uniform()));
-    job.width = std::llround(std::clamp<double>(width.draw(random), 1, nodes));
+    job.width = std::llround(std::clamp<double>(source.width.draw(random), 1, nodes));
     now += from_seconds(gap.draw(random));
   }
   return trace;
@@ -73,9 +67,20 @@ void rescale_to_load(DemandList& list, double load) {
 
 }  // namespace
 
+DemandSource::DemandSource(const Settings& point)
+    : nodes(point.find(parameter::nodes, whole_in(1, limits::nodes))),
+      load(point.find(parameter::load, parse_positive)),
+      trace(read_trace_options(point)),
+      limit(point.find(parameter::limit, whole_in(1, limits::tasks)).value_or(unlimited)),
+      jobs(point.get(parameter::jobs, whole_in(1, limits::tasks))),
+      run_time(point.get(parameter::run_time, distribution_of([](std::string_view text) {
+                           return to_seconds(parse_duration(text));
+                         }))),
+      width(point.get(parameter::width, distribution_of(parse_positive))) {}
+
 DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
   using namespace parameter;
-  const auto given_nodes = point.find(nodes, whole_in(1, limits::nodes));
+  const DemandSource source(point);
   const auto refuse_all = [&](std::initializer_list<const Parameter*> unused,
                               std::string_view reason) {
     for (const Parameter* option : unused) point.refuse(*option, reason);
@@ -85,23 +90,21 @@ DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
   if (point.has(requests)) {
     refuse_all({&workload, &limit, &load, &reserved, &notice, &flexibility},
                "a request table says for itself what is asked.");
-    if (!given_nodes && default_nodes == 0)
+    if (!source.nodes && default_nodes == 0)
       throw bad_input("a request table does not give the machine's size.\nAdd --nodes.");
     return read_requests(point.text(requests),
-                         static_cast<std::int32_t>(given_nodes.value_or(default_nodes)));
+                         static_cast<std::int32_t>(source.nodes.value_or(default_nodes)));
   }
 
   const bool generated = !point.has(workload);
   Trace trace =
-      generated ? Trace{.nodes = 64}
-                : read_trace(point.text(workload), read_trace_options(point),
-                             point.find(limit, whole_in(1, limits::tasks)).value_or(limits::tasks));
+      generated ? Trace{.nodes = 64} : read_trace(point.text(workload), source.trace, source.limit);
   const std::string name = generated ? "the workload" : point.text(workload);
   if (!generated) refuse_if_empty(name, trace.jobs.size(), trace.skipped);
-  const std::int64_t size = given_nodes.value_or(default_nodes > 0 ? default_nodes : trace.nodes);
+  const std::int64_t size = source.nodes.value_or(default_nodes > 0 ? default_nodes : trace.nodes);
   if (size < 1 || size > limits::nodes)
     throw bad_input("{} does not give the machine's size.\nAdd --nodes.", name);
-  if (generated) trace = generate_jobs(point, static_cast<std::int32_t>(size));
+  if (generated) trace = generate_jobs(source, static_cast<std::int32_t>(size), point.seed());
 
   const std::int64_t narrowest = std::ranges::min(trace.jobs, {}, &Job::width).width;
   if (narrowest > size)
@@ -110,7 +113,7 @@ DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
   DemandList list = from_trace(std::move(trace), static_cast<std::int32_t>(size));
   constexpr double generated_load = 0.7;
   if (point.has(load) || (generated && list.demands.size() > 1))
-    rescale_to_load(list, point.find(load, parse_positive).value_or(generated_load));
+    rescale_to_load(list, source.load.value_or(generated_load));
   return list;
 }
 

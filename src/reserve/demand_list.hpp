@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gridcube/core/distribution.hpp"
 #include "gridcube/reserve/parameters.hpp"
 #include "gridcube/reserve/scheduler.hpp"
 #include "gridcube/workload/trace.hpp"
@@ -17,6 +18,20 @@ struct DemandList {
   // On the real machine, over the jobs for which the trace has one.
   std::optional<double> recorded_mean_wait_s;
   std::optional<std::uint32_t> checksum;
+};
+
+// The options that say where the jobs come from, read and checked.
+struct DemandSource {
+  explicit DemandSource(const Settings& point);
+
+  std::optional<std::int64_t> nodes;
+  std::optional<double> load;
+  TraceOptions trace;
+  std::int64_t limit = unlimited;
+  // Of generated jobs.
+  std::int64_t jobs = 0;
+  Distribution run_time;
+  Distribution width;
 };
 
 // From the trace, the request table or the generator that `point` names. A trace's jobs are all

@@ -13,9 +13,20 @@ constexpr int most_looked_at = 1024;
 
 Window from(Time now, Window window) { return {std::max(window.earliest, now), window.latest}; }
 
+// True if it can neither slide toward `wanted` nor jump there. Most cannot, and this finds that out
+// without changing the calendar.
+bool is_hemmed_in(const Calendar& calendar, const Booking& booking, Time wanted) {
+  const auto [begin, end] = booking.interval();
+  const bool later = begin < wanted;
+  return calendar.free_at(later ? end : begin - Duration{1}) < booking.nodes &&
+         !calendar.earliest_fit(
+             later ? Window{end, wanted} : Window{wanted, begin - booking.duration},
+             booking.duration, booking.nodes);
+}
+
 // Moves a booking that is in the calendar to the start in its window that is nearest to `wanted`.
 void settle_near(Calendar& calendar, Booking& booking, Time wanted) {
-  if (booking.start == wanted) return;
+  if (booking.start == wanted || is_hemmed_in(calendar, booking, wanted)) return;
   calendar.remove(booking.interval(), booking.nodes);
   const bool later = booking.start < wanted;
   const Window between{std::min(booking.start, wanted), std::max(booking.start, wanted)};
@@ -74,7 +85,12 @@ Answer Manager::book(Request request, Time now) {
   std::vector<Booking> jobs(request.jobs, {request.window, request.duration, request.nodes});
   std::size_t placed = 0;
   for (Window rest = request.window; placed < jobs.size(); ++placed) {
-    const auto start = find_fit(calendar_, rest, jobs[placed], rules_.placement);
+    // The finder must not learn from this request's own jobs, which may yet be refused.
+    const auto search =
+        rules_.placement == Placement::earliest ? &FitFinder::earliest_fit : &FitFinder::latest_fit;
+    const auto start = placed == 0
+                           ? (finder_.*search)(calendar_, rest, request.duration, request.nodes)
+                           : find_fit(calendar_, rest, jobs[placed], rules_.placement);
     if (!start) break;
     // The next job cannot fit where this one did not.
     (rules_.placement == Placement::earliest ? rest.earliest : rest.latest) = jobs[placed].start =
@@ -132,6 +148,7 @@ bool Manager::make_room(std::vector<Booking>& jobs, Time now, std::vector<Bookin
       continue;
     }
 
+    finder_.forget();
     // The search packs everything early. Twice, since one that returns may free another's place.
     for (std::size_t i = 0; i < 2 * ids.size(); ++i)
       settle_near(calendar_, all[i % ids.size()], bookings_[ids[i % ids.size()]].start);
@@ -155,6 +172,7 @@ std::vector<BookingId> Manager::release(BookingId id, Time now) {
 }
 
 std::vector<BookingId> Manager::shift_back(Interval freed, Time now) {
+  if (freed.end > now) finder_.forget();
   std::vector<BookingId> shifted;
   // Each booking that moves frees its old place for another.
   std::vector<Interval> gaps{freed};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -11,49 +12,51 @@ namespace gridcube::reserve {
 // The nodes that are up and unused. The calendar only counts; here they get their names.
 class NodePool {
  public:
-  explicit NodePool(std::int32_t nodes) : free_{{0, nodes}}, count_(nodes) {}
+  explicit NodePool(std::int32_t nodes) : first_by_end_{{nodes, 0}}, count_(nodes) {}
 
   std::int32_t count() const { return count_; }
 
   // The lowest numbers. There are enough.
   std::vector<NodeRange> take(std::int32_t nodes) {
     count_ -= nodes;
-    auto last = free_.begin();
-    for (; last->end - last->first < nodes; ++last) nodes -= last->end - last->first;
-    std::vector<NodeRange> taken(free_.begin(), last + 1);
-    taken.back().end = last->first += nodes;
-    free_.erase(free_.begin(), last->first == last->end ? last + 1 : last);
+    std::vector<NodeRange> taken;
+    while (nodes > 0) {
+      auto& [end, first] = *first_by_end_.begin();
+      const std::int32_t share = std::min(nodes, end - first);
+      taken.push_back({first, first + share});
+      nodes -= share;
+      first += share;
+      if (first == end) first_by_end_.erase(first_by_end_.begin());
+    }
     return taken;
   }
 
   // The node is free.
   void take_one(std::int32_t node) {
-    const auto holder = std::ranges::upper_bound(free_, node, {}, &NodeRange::end);
-    const NodeRange whole = *holder;
-    free_.erase(holder);
-    count_ -= whole.end - whole.first;
-    give(std::array{NodeRange{whole.first, node}, NodeRange{node + 1, whole.end}});
+    const auto holder = first_by_end_.extract(first_by_end_.upper_bound(node));
+    count_ -= holder.key() - holder.mapped();
+    give(std::array{NodeRange{holder.mapped(), node}, NodeRange{node + 1, holder.key()}});
   }
 
   void give(std::span<const NodeRange> ranges) {
-    for (const NodeRange range : ranges) {
-      if (range.first == range.end) continue;
-      count_ += range.end - range.first;
-      auto at =
-          free_.insert(std::ranges::upper_bound(free_, range.first, {}, &NodeRange::first), range);
-      if (at + 1 != free_.end() && at[1].first == at->end) {
-        at->end = at[1].end;
-        at = free_.erase(at + 1) - 1;
+    for (auto [first, end] : ranges) {
+      if (first == end) continue;
+      count_ += end - first;
+      auto next = first_by_end_.lower_bound(first);
+      if (next != first_by_end_.end() && next->first == first) {
+        first = next->second;
+        next = first_by_end_.erase(next);
       }
-      if (at != free_.begin() && at[-1].end == at->first) {
-        at[-1].end = at->end;
-        free_.erase(at);
+      if (next != first_by_end_.end() && next->second == end) {
+        next->second = first;
+      } else {
+        first_by_end_.emplace_hint(next, end, first);
       }
     }
   }
 
  private:
-  std::vector<NodeRange> free_;
+  std::map<std::int32_t, std::int32_t> first_by_end_;
   std::int32_t count_;
 };
 

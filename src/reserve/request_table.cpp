@@ -67,8 +67,7 @@ DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) 
   DemandList list{.nodes = nodes};
   for (std::int64_t row = 0; rows.next(); ++row) {
     Demand demand = read_request(rows, nodes);
-    if (std::ssize(list.demands) + demand.jobs > limits::tasks)
-      throw bad_input("{}: there are more than {} jobs.", rows.lines().place(), limits::tasks);
+    admit_jobs(std::ssize(list.demands) + demand.jobs);
     for (std::int32_t left = demand.jobs; left > 0; --left, demand.jobs = 0) {
       list.demands.push_back(demand);
       list.ids.emplace_back(rows.has(In::id) ? std::string(rows.text(In::id))

@@ -31,6 +31,24 @@ Facility read_facility(const Settings& point, std::int32_t nodes) {
   return facility;
 }
 
+struct Reserving {
+  explicit Reserving(const Settings& point)
+      : share(point.get(parameter::reserved, parse_share)),
+        notice(point.get(parameter::notice, parse_duration)),
+        flexibility(point.get(parameter::flexibility, parse_flexibility)) {}
+
+  double share;
+  Duration notice;
+  double flexibility;
+};
+
+// So that a slip in the last point of a sweep does not waste the others.
+void check_options(const Settings& point) {
+  point.get(parameter::clock, one_of<Clock>(clock_names));
+  point.find(parameter::time_scale, parse_positive);
+  std::ignore = std::tuple{read_facility(point, 1), Reserving(point), DemandSource(point)};
+}
+
 // What rank 0 works out on the virtual clock.
 struct Plan {
   DemandList list;
@@ -42,9 +60,7 @@ struct Plan {
 Plan make_plan(const Settings& point, std::int32_t default_nodes) {
   Plan plan{read_demands(point, default_nodes)};
   const Facility facility = read_facility(point, plan.list.nodes);
-  const double share = point.get(parameter::reserved, parse_share);
-  const Duration notice = point.get(parameter::notice, parse_duration);
-  const double flexibility = point.get(parameter::flexibility, parse_flexibility);
+  const auto [share, notice, flexibility] = Reserving(point);
   plan.settings.set("policy", name_of(facility.discipline, discipline_names))
       .set("placement", name_of(facility.rules.placement, placement_names))
       .set("shifting", facility.rules.shifts);
@@ -123,7 +139,9 @@ Parameters parameters() {
 }
 
 void schedule(World& world, const Settings& options, const RunSink& sink) {
-  for (const Settings& point : options.sweep(parameters())) {
+  const std::vector<Settings> points = options.sweep(parameters());
+  std::ranges::for_each(points, check_options);
+  for (const Settings& point : points) {
     throw_if_stop_requested();
     const Clock clock = point.get(parameter::clock, one_of<Clock>(clock_names));
     const bool wall = clock == Clock::wall;

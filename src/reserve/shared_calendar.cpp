@@ -31,6 +31,12 @@ struct Loaded {
         manager(calendar.setup().nodes, {calendar.setup().placement}) {
     for (Entry& entry : entries) {
       entry.booking.started = entry.booking.start <= now;
+      if (!manager.calendar().fits(entry.booking.start, entry.booking.duration,
+                                   entry.booking.nodes))
+        throw bad_input(
+            "the calendar is damaged: booking {} has nodes that others hold.\nRestore it from a "
+            "copy.",
+            entry.id);
       manager.restore(entry.booking);
     }
   }
@@ -87,6 +93,8 @@ SharedCalendar::SharedCalendar(const std::filesystem::path& file)
   store_->guarded([&] {
     SQLite::Statement row = store_->query("SELECT nodes, placement, time_zone FROM setup");
     row.executeStep();
+    if (const std::int64_t nodes = row.getColumn(0).getInt64(); nodes < 1 || nodes > limits::nodes)
+      throw store_->damaged("its node count is impossible");
     setup_ = {row.getColumn(0).getInt(),
               one_of<Placement>(placement_names)(row.getColumn(1).getString()),
               row.getColumn(2).getString()};
@@ -104,6 +112,11 @@ std::vector<Entry> SharedCalendar::entries(Time since) const {
     const auto time = [&](int column) { return Time{row.getColumn(column).getInt64()}; };
     std::vector<Entry> all;
     while (row.executeStep()) {
+      const std::array times{Time{}, time(4), time(6), time(5), end_of_time};
+      const std::int64_t nodes = row.getColumn(3).getInt64();
+      if (!std::ranges::is_sorted(times) || time(7) <= time(6) || time(7) - time(6) > end_of_time ||
+          nodes < 1 || nodes > setup_.nodes)
+        throw store_->damaged(fmt::format("booking {} is impossible", row.getColumn(0).getInt64()));
       all.push_back({row.getColumn(0).getInt64(),
                      row.getColumn(1).getInt(),
                      row.getColumn(2).getString(),

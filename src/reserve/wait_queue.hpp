@@ -23,7 +23,6 @@ class WaitQueue {
   explicit WaitQueue(std::size_t places)
       : leaves_(std::bit_ceil(places + 1)), least_(2 * leaves_) {}
 
-  bool empty() const { return least_[1] == Size{}; }
   std::int32_t narrowest() const { return least_[1].nodes; }
 
   // The default size frees the place.

@@ -1,8 +1,10 @@
 #include "results/hdf5.hpp"
 
+#include <array>
 #include <cstring>
 
 #include "gridcube/core/error.hpp"
+#include "gridcube/core/memory.hpp"
 
 namespace gridcube::hdf5 {
 namespace {
@@ -42,14 +44,23 @@ Handle file_access() {
 Handle ordered(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
   check(H5Pset_link_creation_order(properties, keep_order));
-  check(H5Pset_attr_creation_order(properties, keep_order));
+  check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
+  // In the object's header, a run's attributes are written and read faster than in a tree of their
+  // own.
+  constexpr unsigned most_in_header = 256;
+  check(H5Pset_attr_phase_change(properties, most_in_header, most_in_header));
   return properties;
 }
 
-Handle text_type(std::size_t size = H5T_VARIABLE) {
+Handle text_type(std::size_t size) {
   Handle type(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type, size));
   check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+hid_t any_text() {
+  static const Handle& type = *new Handle(text_type(H5T_VARIABLE));
   return type;
 }
 
@@ -70,19 +81,18 @@ std::optional<std::size_t> fixed_width(const Texts& texts) {
     total += text.size();
   }
   constexpr std::size_t variable_overhead = 32;
-  const bool worthwhile =
-      texts.size() > 1 && longest * texts.size() <= 4 * (total + variable_overhead * texts.size());
+  const bool worthwhile = longest * texts.size() <= 4 * (total + variable_overhead * texts.size());
   return worthwhile ? std::optional{longest + 1} : std::nullopt;
 }
 
 // Calls `store(type, data)`, which is where attributes and datasets differ.
 template <class Store>
-void write_cells(const decltype(Column::values)& cells, Store store) {
+void write_cells(const decltype(Column::values)& cells, bool is_column, Store store) {
   if (const auto* integers = std::get_if<Integers>(&cells)) {
     store(H5T_NATIVE_INT64, integers->data());
   } else if (const auto* numbers = std::get_if<Numbers>(&cells)) {
     store(H5T_NATIVE_DOUBLE, numbers->data());
-  } else if (const auto width = fixed_width(std::get<Texts>(cells))) {
+  } else if (const auto width = is_column ? fixed_width(std::get<Texts>(cells)) : std::nullopt) {
     std::string block;
     for (const std::string& text : std::get<Texts>(cells))
       block.append(text).append(*width - text.size(), '\0');
@@ -90,13 +100,16 @@ void write_cells(const decltype(Column::values)& cells, Store store) {
   } else {
     std::vector<const char*> pointers;
     for (const std::string& text : std::get<Texts>(cells)) pointers.push_back(text.c_str());
-    store(text_type(), pointers.data());
+    store(any_text(), pointers.data());
   }
 }
 
 template <class Load>
 decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
   const auto count = check(H5Sget_simple_extent_npoints(space));
+  require_memory(
+      static_cast<double>(count) * static_cast<double>(std::max<std::size_t>(H5Tget_size(type), 8)),
+      count, "rows");
   const auto loaded = [&](auto cells, hid_t memory_type) {
     if (count > 0) load(memory_type, cells.data());
     return cells;
@@ -111,11 +124,31 @@ decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
       texts.emplace_back(&block[at], strnlen(&block[at], width));
     return texts;
   }
-  for (char* text : loaded(std::vector<char*>(count), text_type())) {
+  for (char* text : loaded(std::vector<char*>(count), any_text())) {
     texts.emplace_back(text == nullptr ? "" : text);
     H5free_memory(text);
   }
   return texts;
+}
+
+// Damage must not pass for a figure. A small column lies in its header, which has a checksum, and a
+// large one in chunks that have theirs.
+Handle guarded_layout(hid_t type, hsize_t rows) {
+  constexpr hsize_t most_in_header = 32 << 10;
+  constexpr hsize_t largest_chunk = 256 << 10;
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
+  if (rows == 0 || H5Tis_variable_str(type) > 0) return properties;
+  const hsize_t bytes = rows * H5Tget_size(type);
+  if (bytes <= most_in_header) {
+    check(H5Pset_layout(properties, H5D_COMPACT));
+    return properties;
+  }
+  const hsize_t chunk_rows = 1 + rows / (1 + bytes / largest_chunk);
+  check(H5Pset_chunk(properties, 1, std::array{std::min(chunk_rows, rows)}.data()));
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  check(H5Pset_fletcher32(properties));
+  return properties;
 }
 
 struct AsCells {
@@ -180,7 +213,7 @@ void write_attributes(hid_t object, const Record& record) {
     if (field.value.index() == 0) continue;
     const auto* list = std::get_if<Integers>(&field.value);
     const Handle space = list != nullptr ? list_space(list->size()) : Handle(H5Screate(H5S_SCALAR));
-    write_cells(std::visit(AsCells{}, field.value), [&](hid_t type, const void* data) {
+    write_cells(std::visit(AsCells{}, field.value), false, [&](hid_t type, const void* data) {
       const Handle attribute(
           H5Acreate2(object, field.key.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
       check(H5Awrite(attribute, type, data));
@@ -213,11 +246,9 @@ Record read_attributes(hid_t object) {
 }
 
 void write_column(hid_t group, const Column& column) {
-  write_cells(column.values, [&](hid_t type, const void* data) {
-    const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
-    check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
+  write_cells(column.values, true, [&](hid_t type, const void* data) {
     Handle dataset(H5Dcreate2(group, column.name.c_str(), type, list_space(column.size()),
-                              H5P_DEFAULT, properties, H5P_DEFAULT));
+                              H5P_DEFAULT, guarded_layout(type, column.size()), H5P_DEFAULT));
     if (column.size() > 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
     write_attributes(dataset, Record{}.set("unit", column.unit));
     dataset.close();

@@ -4,6 +4,14 @@
 
 namespace gridcube {
 
+namespace {
+
+std::string dump(const nlohmann::ordered_json& value) {
+  return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+}  // namespace
+
 std::string to_json(const Record& record) {
   auto object = nlohmann::ordered_json::object();
   for (const Record::Field& field : record.fields()) {
@@ -14,7 +22,9 @@ std::string to_json(const Record& record) {
         },
         field.value);
   }
-  return object.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  return dump(object);
 }
+
+std::string json_text(const std::string& text) { return dump(text); }
 
 }  // namespace gridcube

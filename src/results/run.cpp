@@ -96,6 +96,12 @@ Texts Table::texts(std::string_view wanted) const {
 
 const Table& Run::table(std::string_view name) const { return find_named(tables, name); }
 
+bool shares_cores(const Record& run) {
+  // A file has numbers for truths.
+  const Value& crowded = run["oversubscribed"];
+  return run.text("clock") == "wall" && (crowded == Value{true} || crowded == Value{1});
+}
+
 std::string option_key(const Parameter& parameter) {
   std::string key = fmt::format("option_{}", parameter.name);
   std::ranges::replace(key, '-', '_');

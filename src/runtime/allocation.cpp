@@ -1,4 +1,5 @@
 #include "gridcube/runtime/allocation.hpp"
+#include "core/control_group.hpp"
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cmath>
 #include <fstream>
 #include <map>
 #include <set>
@@ -31,9 +33,16 @@ std::vector<int> usable_cores() {
 }
 
 double quota_in_cores() {
-  double quota = 0;
-  double period = 0;
-  return std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period ? quota / period : 0;
+  double least = INFINITY;
+  for (const std::filesystem::path& group : control_groups("cpu")) {
+    double quota = 0;
+    double period = 0;
+    const bool limited = std::ifstream(group / "cpu.max") >> quota >> period ||
+                         (std::ifstream(group / "cpu.cfs_quota_us") >> quota &&
+                          std::ifstream(group / "cpu.cfs_period_us") >> period);
+    if (limited && quota > 0) least = std::min(least, quota / period);
+  }
+  return std::isinf(least) ? 0 : least;
 }
 
 // Ranks that can only use some set of cores must fit in that set.

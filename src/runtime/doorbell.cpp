@@ -31,12 +31,9 @@ std::shared_ptr<Doorbell[]> map_doorbells(const std::string& name, int count) {
   const bool sized = descriptor >= 0 && ftruncate(descriptor, static_cast<off_t>(bytes)) == 0;
   void* memory =
       sized ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
-  const int cause = errno;
+
   close(descriptor);
-  if (memory == MAP_FAILED) {
-    throw run_failed("cannot share memory between ranks: {}.\nCheck /dev/shm.",
-                     std::strerror(cause));
-  }
+  if (memory == MAP_FAILED) return nullptr;
   return {static_cast<Doorbell*>(memory), [bytes](Doorbell* bells) { munmap(bells, bytes); }};
 }
 

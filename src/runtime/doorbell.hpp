@@ -31,6 +31,7 @@ class alignas(64) Doorbell {
 };
 
 // POSIX shared memory rather than an MPI window, which hangs MPI_Finalize once a rank has died.
+// Null if it cannot be had.
 std::shared_ptr<Doorbell[]> map_doorbells(const std::string& name, int count);
 void unlink_doorbells(const std::string& name);
 

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <fstream>
 
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
 #include "runtime/engines.hpp"
@@ -61,6 +62,17 @@ double settle_time_scale(double largest, double span_s) {
         span_s / scale, scale);
   }
   return scale;
+}
+
+void require_memory(World& world, int ranks_used, double bytes, std::int64_t count,
+                    std::string_view noun) {
+  const Allocation& allocation = world.allocation();
+  int sharers = 0;
+  for (int rank = 0; rank < ranks_used; ++rank)
+    sharers += allocation.host_of(rank) == allocation.host_of(world.rank()) ? 1 : 0;
+  world.together([&] {
+    if (world.rank() < ranks_used) require_memory(bytes / ranks_used, count, noun, sharers);
+  });
 }
 
 Error wrong_rank_count(const World& world, std::string_view need, int ranks) {

@@ -84,6 +84,13 @@ World::Session::Session(bool joins_mpi) {
     relax_timers_if_crowded();
     environment.emplace(boost::mpi::threading::funneled, false);
     ranks.emplace(boost::mpi::communicator{}, boost::mpi::comm_duplicate);
+    // Boost.MPI makes MPI return its errors, which our own calls would then pass over.
+    MPI_Comm_set_errhandler(*ranks, MPI_ERRORS_ARE_FATAL);
+    if (boost::mpi::environment::thread_level() < boost::mpi::threading::funneled) {
+      throw bad_input(
+          "MPI was started for a single thread, but work runs on a second.\nStart it with "
+          "MPI_Init_thread and MPI_THREAD_FUNNELED.");
+    }
     rank = ranks->rank();
     boost::mpi::gather(*ranks, Site(sites.front()), sites, 0);
     boost::mpi::broadcast(*ranks, sites, 0);

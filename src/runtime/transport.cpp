@@ -1,7 +1,9 @@
 #include "runtime/transport.hpp"
+#include "gridcube/core/error.hpp"
 
 #include <algorithm>
 #include <boost/mpi/collectives/all_gather.hpp>
+#include <boost/mpi/collectives/all_reduce.hpp>
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <numeric>
 #include <random>
@@ -49,8 +51,11 @@ Transport::Transport(const boost::mpi::communicator& world, double crowding)
   boost::mpi::broadcast(host, key, 0);
   const std::string name = fmt::format("/gridcube-{:08x}", key);
   bells_ = map_doorbells(name, host.size());
-  host.barrier();
+  // On all ranks, or the others would wait for ever.
+  const bool mapped = boost::mpi::all_reduce(world, bells_ != nullptr, std::logical_and<bool>{});
   if (host.rank() == 0) unlink_doorbells(name);
+  if (!mapped)
+    throw run_failed("cannot share memory between ranks.\nCheck /dev/shm on every host.");
 
   has_remote_peers_ = host.size() < world.size();
   // A poll costs under 10 us, so the ranks of a core together spend under a tenth of it.

@@ -100,6 +100,7 @@ void World::scatter_bytes(std::span<const std::span<const std::byte>> parts,
   session_->meet();
   std::vector<std::size_t> sizes;
   for (const auto& part : parts) sizes.push_back(part.size());
+  sizes.resize(size());
   std::size_t mine = 0;
   boost::mpi::scatter(*session_->ranks, sizes, mine, 0);
   std::span<std::byte> room;

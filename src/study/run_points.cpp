@@ -1,136 +1,17 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <fstream>
-#include <regex>
+#include <deque>
 
 #include "gridcube/core/process.hpp"
-#include "gridcube/core/quantity.hpp"
-#include "gridcube/core/registry.hpp"
-#include "gridcube/core/statistics.hpp"
-#include "gridcube/core/text.hpp"
-#include "gridcube/replay/replay.hpp"
 #include "gridcube/results/result_file.hpp"
 #include "gridcube/runtime/stop_request.hpp"
-#include "gridcube/study/study.hpp"
+#include "study/run_point.hpp"
 
 namespace gridcube::study {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string launch_line(const Point& point) {
-  std::string launcher = point.launcher;
-  if (launcher.empty()) {
-    const bool crowded = std::getenv("SLURM_JOB_ID") == nullptr &&
-                         point.ranks * point.threads > std::ssize(Site::here().cores);
-    launcher = crowded ? "mpirun --oversubscribe --bind-to none" : "mpirun";
-    if (point.threads > 1 && !crowded)
-      launcher += fmt::format(" --map-by slot:PE={}", point.threads);
-  }
-  return fmt::format("{} -n {} ", launcher, point.ranks);
-}
-
-void launch(const Point& point, const std::string& command, const fs::path& log) {
-  setenv("OMP_NUM_THREADS", std::to_string(point.threads).c_str(), 1);
-  if (const int status = run_shell(launch_line(point) + command, log))
-    throw run_failed("It exited with status {}.", status);
-}
-
-// The last match, since programs often print times for their parts before the total.
-double time_in(const fs::path& log, const std::string& pattern) {
-  const std::regex form(pattern);
-  std::optional<double> seconds;
-  std::ifstream output(log);
-  constexpr std::size_t longest_line = 4096;
-  for (std::string line; std::getline(output, line);) {
-    line.resize(std::min(line.size(), longest_line));
-    if (std::smatch match; std::regex_search(line, match, form))
-      seconds = to_seconds(parse_duration(match.str(1)));
-  }
-  if (!seconds) throw run_failed("Its output has no match for {}.", quote(pattern));
-  return *seconds;
-}
-
-// Our own program, started in the same way, tells where the ranks land.
-Run find_placement(const Point& point, const Folder& folder) {
-  const fs::path file = folder.file(point, ".ranks");
-  launch(point,
-         fmt::format("{} ranks --force --out {}", shell_quote(own_program().string()),
-                     shell_quote(file.string())),
-         folder.file(point, ".log"));
-  const ResultReader reader(file);
-  fs::remove(file);
-  return {reader.attributes(0), {}, {reader.table(0, "ranks")}};
-}
-
-Run time_own_command(const Point& point, const Folder& folder) {
-  const OwnCommand& own = *point.own;
-  const fs::path log = folder.file(point, ".log");
-  Run run = find_placement(point, folder);
-  Numbers samples_s;
-  const Duration started = real_now();
-  while (std::ssize(samples_s) < own.repeat) {
-    fs::resize_file(log, 0);
-    const Duration before = real_now();
-    launch(point, own.line, log);
-    samples_s.push_back(own.time_pattern.empty() ? to_seconds(real_now() - before)
-                                                 : time_in(log, own.time_pattern));
-  }
-  run.summary.include(own.labels)
-      .set("nodes", point.ranks)
-      .set("threads", point.threads)
-      .set("time_s", quantile(samples_s, 0.5))
-      .set("oversubscribed", run.summary.number("ranks_per_core") * point.threads > 1)
-      .set("repeat", own.repeat)
-      .set("timed_by", own.time_pattern.empty() ? "the whole launch" : "its own output")
-      .set("work", "cpu")
-      .set("links", "real")
-      .set("wall_s", to_seconds(real_now() - started))
-      .set("command", "study")
-      .set("command_line", launch_line(point) + own.line);
-  run.tables.push_back({"samples", {{"time_s", "s", samples_s}}});
-  return run;
-}
-
-void run_subject(World& world, const Point& point, const Folder& folder, ResultWriter& writer) {
-  Settings settings = point.settings;
-  std::string command_line = point.command_line;
-  if (point.own) {
-    const std::string recording = folder.file(point, ".recording");
-    const std::string record =
-        fmt::format(" record --force --out {} -- {}", shell_quote(recording), point.own->line);
-    launch(point, shell_quote(own_program().string()) + record, folder.file(point, ".log"));
-    settings.set(replay::parameter::recording, recording);
-    command_line = fmt::format("{}gridcube{}", launch_line(point), record);
-  }
-  point.subject->run(world, settings, [&](Run run) {
-    if (point.own) run.summary.include(point.own->labels);
-    run.provenance.set("command", std::string(point.subject->name))
-        .set("command_line", command_line);
-    writer.add(run);
-  });
-}
-
-int run_point(World& world, const Point& point, const Folder& folder) {
-  const fs::path file = folder.file(point, ".h5");
-  if (point.ranks > 0 && !point.own) {
-    const std::string arguments = point.command_line.substr(point.command_line.find(' '));
-    launch(point,
-           fmt::format("{}{}{} --out {}", shell_quote(own_program().string()), arguments,
-                       plugin_options(), shell_quote(file.string())),
-           folder.file(point, ".log"));
-    return 0;
-  }
-  ResultWriter writer(file, false);
-  if (point.subject == nullptr) {
-    writer.add(time_own_command(point, folder));
-  } else {
-    run_subject(world, point, folder, writer);
-  }
-  writer.publish();
-  return 0;
-}
 
 void record_failure(const Point& point, const Folder& folder, int status) {
   constexpr std::size_t most_output = 16'000;
@@ -146,41 +27,103 @@ void record_failure(const Point& point, const Folder& folder, int status) {
   writer.publish();
 }
 
+// Points that one process runs in turn, so that a crash is one failed point and yet quick points do
+// not each pay for a process.
+struct Batch {
+  static constexpr std::size_t largest = 128;
+  // After this its other points wait again, so that a slow one does not keep them from idle cores.
+  static constexpr std::chrono::milliseconds patience{500};
+
+  std::vector<const Point*> points;
+
+  pid_t start(World& world, const Folder& folder) const {
+    fs::remove(log(folder));
+    return start_copy(log(folder), [&] {
+      const Duration started = real_now();
+      for (const Point* point : points) {
+        run_point(world, *point, folder);
+        if (real_now() - started > patience) break;
+      }
+      return 0;
+    });
+  }
+
+  fs::path log(const Folder& folder) const { return folder.file(*points.front(), ".log"); }
+};
+
+bool runs_in_process(const Point& point) { return point.ranks == 0; }
+
+class Queue {
+ public:
+  Queue(std::span<const Point> points, const Folder& folder) : folder_(folder) {
+    for (const Point& point : points) {
+      if (!folder.is_done(point)) waiting_.push_back(&point);
+    }
+    std::ranges::stable_partition(waiting_,
+                                  [](const Point* point) { return runs_in_process(*point); });
+    progress = {.resumed = points.size() - waiting_.size(), .left = waiting_.size()};
+  }
+
+  // Those that launch ranks run alone, since they are timed.
+  bool may_start(std::size_t running) const {
+    return !waiting_.empty() && running < (runs_in_process(*waiting_.front()) ? cores_ : 1);
+  }
+
+  Batch take() {
+    const std::size_t size = std::min(batch_size_, waiting_.size() / (2 * cores_));
+    Batch batch;
+    do {
+      batch.points.push_back(waiting_.front());
+      waiting_.pop_front();
+    } while (batch.points.size() < size && runs_in_process(*waiting_.front()));
+    return batch;
+  }
+
+  void on_end(const Batch& batch, int status) {
+    auto rest = batch.points.begin();
+    for (; rest != batch.points.end() && folder_.is_done(**rest); ++rest)
+      fs::remove(folder_.file(**rest, ".failed.h5"));
+    const auto done = static_cast<std::size_t>(rest - batch.points.begin());
+    progress.done += done;
+    if (rest != batch.points.end() && (status != 0 || done == 0)) {
+      fs::rename(batch.log(folder_), folder_.file(**rest, ".log"));
+      record_failure(**rest, folder_, status);
+      progress.failed.push_back(*rest++);
+    } else if (!batch.points.front()->own) {
+      fs::remove(batch.log(folder_));
+    }
+    progress.left -= rest - batch.points.begin();
+    waiting_.insert(waiting_.begin(), rest, batch.points.end());
+    batch_size_ = std::clamp<std::size_t>(2 * done, 1, Batch::largest);
+  }
+
+  Progress progress;
+
+ private:
+  const Folder& folder_;
+  std::size_t cores_ = Site::here().cores.size();
+  std::deque<const Point*> waiting_;
+  std::size_t batch_size_ = 1;
+};
+
 }  // namespace
 
 Progress run_points(World& world, std::span<const Point> points, const Folder& folder,
                     const std::function<void(const Progress&)>& show) {
-  std::vector<const Point*> waiting;
-  for (const Point& point : points) {
-    if (!folder.is_done(point)) waiting.push_back(&point);
-  }
-  std::ranges::stable_sort(waiting, {}, [](const Point* point) { return point->ranks > 0; });
-  Progress progress{.resumed = points.size() - waiting.size(), .left = waiting.size()};
-
-  std::map<pid_t, const Point*> running;
-  const std::size_t cores = Site::here().cores.size();
-  for (auto next = waiting.begin(); progress.left > 0; --progress.left) {
-    show(progress);
-    for (; next != waiting.end() && running.size() < ((*next)->ranks > 0 ? 1 : cores); ++next) {
-      const Point& point = **next;
-      for (const char* ending : {".log", ".failed.h5"}) fs::remove(folder.file(point, ending));
-      // In a process of its own, so that a crash is one failed point.
-      running[start_copy(folder.file(point, ".log"),
-                         [&] { return run_point(world, point, folder); })] = &point;
+  Queue queue(points, folder);
+  std::map<pid_t, Batch> running;
+  while (queue.progress.left > 0) {
+    show(queue.progress);
+    while (queue.may_start(running.size())) {
+      const Batch batch = queue.take();
+      running[batch.start(world, folder)] = batch;
     }
     int status = 0;
     auto ended = running.end();
     for (; ended == running.end(); throw_if_stop_requested()) ended = running.find(wait(&status));
-    const Point& point = *running.extract(ended).mapped();
-    if (folder.is_done(point)) {
-      ++progress.done;
-      if (!point.own) fs::remove(folder.file(point, ".log"));
-    } else {
-      record_failure(point, folder, exit_status(status));
-      progress.failed.push_back(&point);
-    }
+    queue.on_end(running.extract(ended).mapped(), exit_status(status));
   }
-  return progress;
+  return queue.progress;
 }
 
 }  // namespace gridcube::study

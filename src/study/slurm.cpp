@@ -1,12 +1,39 @@
 #include <fmt/ranges.h>
 
 #include "gridcube/core/process.hpp"
+#include "gridcube/core/quantity.hpp"
 #include "gridcube/core/registry.hpp"
 #include "gridcube/results/pending_file.hpp"
-#include "gridcube/study/study.hpp"
+#include "study/part.hpp"
 
 namespace gridcube::study {
 namespace {
+
+std::string ask_slurm(const std::string& command) {
+  const ScratchFolder scratch;
+  const std::filesystem::path answer = scratch.path() / "answer";
+  if (run_shell(fmt::format("{} >{}", command, shell_quote(answer.string())),
+                scratch.path() / "log") != 0) {
+    throw run_failed(
+        "{} failed: {}\nCheck the study's [slurm] table. `squeue --me` shows any jobs that were "
+        "already submitted.",
+        command.substr(0, command.find(' ')), trim(tail_of(scratch.path() / "log", 2000)));
+  }
+  return tail_of(answer, 1 << 20);
+}
+
+// The site's own limits. 0 means that it allows no arrays.
+std::size_t longest_job_array() {
+  const std::string configuration = ask_slurm("scontrol show config");
+  std::size_t longest = 1000;
+  for (const std::string_view key : {"MaxArraySize", "max_array_tasks"}) {
+    const std::size_t at = configuration.find(key);
+    if (at != std::string::npos)
+      longest = std::min<std::size_t>(
+          longest, std::stoul(configuration.substr(configuration.find('=', at) + 1)));
+  }
+  return longest;
+}
 
 class Submitter {
  public:
@@ -26,14 +53,7 @@ class Submitter {
     std::string command = "sbatch";
     for (const std::string& flag : flags) command += " " + shell_quote(flag);
 
-    const ScratchFolder scratch;
-    const int status = run_shell(fmt::format("{} {} >{}", command, shell_quote(script.string()),
-                                             shell_quote((scratch.path() / "id").string())),
-                                 scratch.path() / "log");
-    if (status != 0)
-      throw run_failed("sbatch refused {}: {}\nCheck the study's [slurm] table.", script.string(),
-                       trim(tail_of(scratch.path() / "log", 2000)));
-    const std::string id = tail_of(scratch.path() / "id", 200);
+    const std::string id = ask_slurm(command + " " + shell_quote(script.string()));
     return id.substr(0, id.find_first_of(";\n"));
   }
 
@@ -54,6 +74,39 @@ Texts size_flags(const SlurmOptions& slurm, int ranks, int threads) {
 
 }  // namespace
 
+SlurmOptions read_slurm(const TomlFile& file) {
+  const toml::table* table = file.root()["slurm"].as_table();
+  if (!file.root().contains("slurm")) return {};
+  if (table == nullptr)
+    throw bad_input("{}: write Slurm's options under [slurm].",
+                    file.place(*file.root().get("slurm")));
+  file.check_keys(*table, std::to_array<std::string_view>({"partition", "account", "time",
+                                                           "ranks_per_node", "setup", "options"}));
+  const auto text = [&](std::string_view key) { return file.text(*table->get(key)); };
+  SlurmOptions slurm;
+  for (const char* key : {"partition", "account"}) {
+    if (table->contains(key)) slurm.flags.push_back(fmt::format("--{}={}", key, text(key)));
+  }
+  if (table->contains("time")) {
+    slurm.flags.push_back(fmt::format(
+        "--time={}",
+        std::chrono::ceil<std::chrono::minutes>(file.get(*table, "time", parse_positive_duration))
+            .count()));
+  }
+  if (table->contains("ranks_per_node"))
+    slurm.ranks_per_node =
+        static_cast<int>(file.get(*table, "ranks_per_node", whole_in(1, limits::nodes)));
+  if (table->contains("setup")) slurm.setup = text("setup");
+  if (const toml::array* options = (*table)["options"].as_array()) {
+    for (const toml::node& option : *options) slurm.flags.push_back(file.text(option));
+  } else if (table->contains("options")) {
+    const std::string words = text("options");
+    for (const std::string_view word : split(words, ' ')) slurm.flags.emplace_back(word);
+    std::erase(slurm.flags, "");
+  }
+  return slurm;
+}
+
 Texts submit_to_slurm(const Study& study, const Folder& folder) {
   std::map<std::pair<int, int>, Texts> keys_by_size;
   for (const Point& point : study.points) {
@@ -66,6 +119,7 @@ Texts submit_to_slurm(const Study& study, const Folder& folder) {
   const std::string run_only = fmt::format("exec {} study {}{} --out {} --only ", program,
                                            shell_quote(study.file.string()), plugin_options(), out);
 
+  const std::size_t longest_array = std::max<std::size_t>(longest_job_array(), 1);
   Texts jobs;
   for (const auto& [size, keys] : keys_by_size) {
     const auto [ranks, threads] = size;
@@ -74,17 +128,15 @@ Texts submit_to_slurm(const Study& study, const Folder& folder) {
                                       run_only + std::string(virtual_points)));
       continue;
     }
-    // Slurm's default MaxArraySize.
-    constexpr std::size_t longest_array = 1000;
     for (std::size_t first = 0; first < keys.size(); first += longest_array) {
       const auto part =
           std::span(keys).subspan(first, std::min(longest_array, keys.size() - first));
       Texts flags = size_flags(study.slurm, ranks, threads);
-      flags.push_back(fmt::format("--array=0-{}", part.size() - 1));
-      jobs.push_back(
-          submitter.submit(fmt::format("ranks-{}x{}-{}", ranks, threads, first), flags,
-                           fmt::format("points=({})\n{}\"${{points[SLURM_ARRAY_TASK_ID]}}\"",
-                                       fmt::join(part, " "), run_only)));
+      if (longest_array > 1) flags.push_back(fmt::format("--array=0-{}", part.size() - 1));
+      jobs.push_back(submitter.submit(
+          fmt::format("ranks-{}x{}-{}", ranks, threads, first), flags,
+          fmt::format("points=({})\n{}\"${{points[${{SLURM_ARRAY_TASK_ID:-0}}]}}\"",
+                      fmt::join(part, " "), run_only)));
     }
   }
   Texts flags{"--ntasks=1"};

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/spirit/home/x3.hpp>
 
 #include "gridcube/core/limits.hpp"
@@ -14,12 +15,20 @@ namespace {
 // False if a quoted cell is still open at the end of the text.
 bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells) {
   namespace x3 = boost::spirit::x3;
-  const auto padding = x3::omit[*x3::lit(' ')];
-  const auto quoted = '"' >> *(("\"\"" >> x3::attr('"')) | ~x3::char_('"')) >> '"' >> padding;
-  const auto bare = !x3::lit('"') >> *~x3::char_(separator);
-  const auto cell = x3::rule<struct Cell, std::string>{} = padding >> (bare | quoted);
-  cells.clear();
-  return x3::parse(row.begin(), row.end(), (cell % separator) >> x3::eoi, cells);
+  std::size_t count = 0;
+  const auto keep = [&](auto& match) -> std::string& {
+    if (count == cells.size()) cells.emplace_back();
+    return cells[count++].assign(x3::_attr(match).begin(), x3::_attr(match).end());
+  };
+  const auto keep_unquoted = [&](auto& match) { boost::replace_all(keep(match), "\"\"", "\""); };
+  const auto padding = *x3::lit(' ');
+  const auto quoted =
+      '"' >> x3::raw[*(x3::lit("\"\"") | ~x3::char_('"'))][keep_unquoted] >> '"' >> padding;
+  const auto bare = !x3::lit('"') >> x3::raw[*~x3::char_(separator)][keep];
+  const bool whole =
+      x3::parse(row.begin(), row.end(), (padding >> (bare | quoted)) % separator >> x3::eoi);
+  cells.resize(count);
+  return whole;
 }
 
 // `Submit_s` and `submit (s)` are `submit`. Any other unit is kept, and so refused as unknown.

@@ -46,6 +46,7 @@ Workload read_task_table(const std::filesystem::path& file, std::int64_t limit, 
                             rows.number(In::priority, whole_in(-INT32_MAX, INT32_MAX)).value_or(0)),
                         rows.number(In::pe, parse_home).value_or(no_home)};
     if (std::ssize(workload.tasks) == limit) continue;
+    admit_tasks(std::ssize(workload.tasks) + 1);
     workload.tasks.push_back(task);
     if (rows.has(In::id)) workload.ids.emplace_back(rows.text(In::id));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/line_reader.hpp"
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/text.hpp"
 #include "workload/trace_formats.hpp"
 
@@ -31,7 +32,17 @@ TraceFormat format_of(const std::filesystem::path& file) {
   return TraceFormat::none;
 }
 
+void admit(std::int64_t count, std::string_view noun, double bytes_each) {
+  if (count > limits::tasks)
+    throw bad_input("there are more than {} {}.\nTake the first ones with --limit.", limits::tasks,
+                    noun);
+  require_memory(static_cast<double>(count) * bytes_each, count, noun);
+}
+
 }  // namespace
+
+void admit_tasks(std::int64_t count) { admit(count, "tasks", 190); }
+void admit_jobs(std::int64_t count) { admit(count, "jobs", 400); }
 
 std::int64_t count(const Skipped& skipped) {
   std::int64_t jobs = 0;
@@ -61,6 +72,7 @@ void add_if_usable(Trace& trace, Job job) {
   } else if (job.width <= 0) {
     ++trace.skipped["no processors"];
   } else {
+    admit_jobs(std::ssize(trace.jobs) + 1);
     trace.jobs.push_back(std::move(job));
   }
 }

@@ -23,6 +23,7 @@ Workload generate(const WorkloadSource& source, std::uint64_t seed) {
   const double burst = source.arrivals.kind == Arrivals::Kind::bursty ? source.arrivals.burst : 1;
 
   Workload workload;
+  admit_tasks(std::min(source.tasks, source.limit));
   workload.tasks.resize(std::min(source.tasks, source.limit));
   Time now{};
   for (TaskSpec& task : workload.tasks) {

@@ -72,7 +72,7 @@ inline constexpr Parameter work{"work", "balance.work", "sleep",
                                 "How a real rank spends a task's time: sleep or cpu"};
 inline constexpr Parameter time_scale{
     "time-scale", "balance.time_scale", "",
-    "Scenario seconds to a real second; the default keeps distortion under 5%"};
+    "Scenario seconds to a real second; the default aims at 2% distortion"};
 
 inline constexpr Parameter mtbf{"mtbf", "failures.mtbf", "",
                                 "Mean time for which each member runs before it fails"};

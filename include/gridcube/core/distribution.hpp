@@ -34,5 +34,8 @@ struct Distribution {
 
 // A bare value is a constant. `parse_value` reads the arguments that carry a unit.
 Distribution parse_distribution(std::string_view text, double (*parse_value)(std::string_view));
+inline auto distribution_of(double (*parse_value)(std::string_view)) {
+  return [parse_value](std::string_view text) { return parse_distribution(text, parse_value); };
+}
 
 }  // namespace gridcube

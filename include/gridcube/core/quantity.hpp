@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "gridcube/core/time.hpp"
 
@@ -23,9 +25,16 @@ inline auto whole_in(std::int64_t least, std::int64_t most) {
   return [least, most](std::string_view text) { return parse_whole(text, least, most); };
 }
 
+// `1..30`, with both ends included. Empty for text that is not of that form, such as a path.
+std::optional<std::pair<std::int64_t, std::int64_t>> parse_range(std::string_view text,
+                                                                 std::int64_t longest);
+
 // `50us`, `2h30m`, or Slurm's `1-12:00:00`; bare numbers are seconds.
 Duration parse_duration(std::string_view text);
 Duration parse_positive_duration(std::string_view text);
+// A link's latency, and a time between reports.
+Duration parse_latency(std::string_view text);
+Duration parse_period(std::string_view text);
 // `1KiB`, `2MB`; bare numbers are bytes.
 double parse_bytes(std::string_view text);
 // `10Gbit/s`, `1GB/s`, `1.25E8Bps`; bare numbers are bytes per second. `inf` costs no time.

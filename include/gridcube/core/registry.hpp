@@ -36,6 +36,10 @@ class Registry {
     return entries_[choose(name, names)];
   }
 
+  auto parser() const {
+    return [this](std::string_view name) { return find(name); };
+  }
+
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:

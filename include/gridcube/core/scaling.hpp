@@ -2,7 +2,14 @@
 
 #include <optional>
 
+#include "gridcube/core/text.hpp"
+
 namespace gridcube {
+
+// `strong` or `weak`.
+inline bool parse_is_weak(std::string_view text) {
+  return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
+}
 
 struct Scaling {
   double speedup = 0;

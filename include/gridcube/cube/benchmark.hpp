@@ -47,6 +47,8 @@ struct Benchmark {
   // Which of `rounds`, `bytes`, `pattern`, `serial` and `imbalance` it reads.
   std::vector<const Parameter*> options;
   std::int64_t default_rounds = 10;
+  // The least that the program's own data takes, over all its nodes.
+  double (*memory_bytes)(const Problem&) = [](const Problem& /*problem*/) { return 0.0; };
 };
 
 template <class Kind>

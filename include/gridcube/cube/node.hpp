@@ -30,7 +30,8 @@ class Node {
     post(destination, tag, bytes_of(payload), std::ssize(bytes_of(payload)));
   }
 
-  // The same, but links time and count it as `bytes`: a model of a message, without its content.
+  // The same, padded to `bytes`. Real ranks move the padding; the virtual clock only charges for
+  // it.
   template <Payload T>
   void send_as(NodeId destination, const T& payload, std::int64_t bytes) {
     post(destination, 0, bytes_of(payload), bytes);

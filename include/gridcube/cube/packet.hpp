@@ -47,6 +47,8 @@ class Packet {
     std::int32_t hops;
     // As links count it.
     std::int64_t bytes;
+    // Any more in the message is padding.
+    std::size_t payload_bytes;
   };
 
   Packet() = default;
@@ -57,13 +59,15 @@ class Packet {
   Tag tag() const { return message_.head<Head>().tag; }
   // The links that it really crossed.
   int hops() const { return message_.head<Head>().hops; }
-  std::span<const std::byte> bytes() const { return message_.items<Head, std::byte>(); }
+  std::span<const std::byte> bytes() const {
+    return message_.items<Head, std::byte>().first(message_.head<Head>().payload_bytes);
+  }
 
   // The payload in place, for as long as the packet lives.
   template <Plain Item>
   std::span<const Item> view() const {
     if (bytes().size() % sizeof(Item) != 0) refuse_size(sizeof(Item));
-    return message_.items<Head, Item>();
+    return message_.items<Head, Item>().first(bytes().size() / sizeof(Item));
   }
 
   // A copy of the payload.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gridcube/reserve/calendar.hpp"
+#include "gridcube/reserve/fit_finder.hpp"
 #include "gridcube/reserve/interval_index.hpp"
 
 namespace gridcube::reserve {
@@ -78,7 +79,8 @@ class Manager {
   std::vector<Window> options(const Request& request, Time now, std::size_t most) const;
 
   const Booking& booking(BookingId id) const { return bookings_[id]; }
-  // Work outside the manager may add itself here, and is then never moved.
+  // Work outside the manager may add itself here, and is then never moved. If it leaves room that a
+  // request has seen taken, `shift_back` must hear of that.
   Calendar& calendar() { return calendar_; }
   const Calendar& calendar() const { return calendar_; }
 
@@ -94,6 +96,7 @@ class Manager {
 
   Calendar calendar_;
   Rules rules_;
+  FitFinder finder_;
   std::vector<Booking> bookings_;
   // All that are held, by where they are; and those away from their preferred start, by their
   // reach.

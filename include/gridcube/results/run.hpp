@@ -103,5 +103,10 @@ std::string option_key(const Parameter& parameter);
 void record_options(Record& record, const Settings& settings, Parameters parameters);
 
 std::string to_json(const Record& record);
+// In quotes.
+std::string json_text(const std::string& text);
+
+// A measured run whose ranks outnumbered their cores, from which no speedup may be claimed.
+bool shares_cores(const Record& run);
 
 }  // namespace gridcube

@@ -74,6 +74,11 @@ inline constexpr double planned_distortion = 0.02;
 // Throws if it would take very long.
 double settle_time_scale(double largest, double span_s);
 
+// Collective. Throws if `count` things that take `bytes` in all, spread over the first `ranks_used`
+// ranks, cannot fit in their memory.
+void require_memory(World& world, int ranks_used, double bytes, std::int64_t count,
+                    std::string_view noun);
+
 // `need` is like `grid 2/5/25 has 250 PEs`.
 Error wrong_rank_count(const World& world, std::string_view need, int ranks);
 

@@ -36,9 +36,10 @@ class Message {
   Message() = default;
 
   template <Plain Head, Plain Item = std::byte>
-  static Message of(const Head& head, std::span<const Item> items = {}) {
+  static Message of(const Head& head, std::span<const Item> items = {}, std::size_t zeros = 0) {
     static_assert(alignof(Head) <= alignment && alignof(Item) <= alignment);
-    Message message = with_body(items_offset<Head> + items.size_bytes());
+    Message message = with_body(items_offset<Head> + items.size_bytes() + zeros);
+    if (zeros > 0) std::memset(message.body() + items_offset<Head> + items.size_bytes(), 0, zeros);
     message.envelope().kind = static_cast<std::uint32_t>(Head::kind);
     if constexpr (!std::is_empty_v<Head>) std::memcpy(message.body(), &head, sizeof head);
     if (!items.empty()) {

@@ -18,6 +18,12 @@ std::int64_t count(const Skipped& skipped);
 std::string describe(const Skipped& skipped);
 void refuse_if_empty(std::string_view source, std::size_t jobs, const Skipped& skipped);
 
+inline constexpr std::int64_t unlimited = INT64_MAX;
+
+// These throw if that many are past the limit, or could not be run in this process's memory.
+void admit_tasks(std::int64_t count);
+void admit_jobs(std::int64_t count);
+
 // A job from a machine's log. An empty user or site is unknown.
 struct Job {
   std::string id;
@@ -65,7 +71,7 @@ bool is_trace(const std::filesystem::path& file);
 // The first `limit` usable jobs of SWF, `sacct --parsable2` output or Batsim JSON, plain or
 // gzipped.
 Trace read_trace(const std::filesystem::path& file, const TraceOptions& options = {},
-                 std::int64_t limit = limits::tasks);
+                 std::int64_t limit = unlimited);
 
 // Stretches the `submit` times to start at 0 and span that long.
 template <class Jobs>

@@ -61,7 +61,7 @@ Homes parse_homes(std::string_view text);
 struct WorkloadSource {
   std::optional<std::filesystem::path> file;
   TraceOptions trace;
-  std::int64_t limit = limits::tasks;
+  std::int64_t limit = unlimited;
 
   std::int64_t tasks = 0;
   Distribution instructions;

@@ -1,6 +1,7 @@
 // The paper's policy. Its three algorithms are one manager at three levels.
 #include <algorithm>
 #include <optional>
+#include <queue>
 
 #include "balance/policies/built_in.hpp"
 #include "balance/policies/transfer_plan.hpp"
@@ -130,8 +131,10 @@ class Manager final : public ReportingPolicy {
 
   void find_room(Seat& seat, Invite invite) {
     std::vector<Offer> chosen;
-    for (const Offer& offer : collect_offers(projected(seat), invite.average_s, seat.now())) {
-      if (invite.instructions <= 0) break;
+    std::priority_queue offers(MoreLoaded{},
+                               collect_offers(projected(seat), invite.average_s, seat.now()));
+    for (; !offers.empty() && invite.instructions > 0; offers.pop()) {
+      const Offer& offer = offers.top();
       const double share = std::min(offer.room, invite.instructions);
       invite.instructions -= share;
       projected_[offer.child].load.expect(share, seat.now());

@@ -16,10 +16,6 @@ struct Giver {
   }
 };
 
-bool more_loaded(const Offer& one, const Offer& other) {
-  return std::tie(one.load_s, one.receiver.pe) > std::tie(other.load_s, other.receiver.pe);
-}
-
 }  // namespace
 
 std::vector<Offer> collect_offers(std::span<const Child> children, double average_s, Time now) {
@@ -32,21 +28,25 @@ std::vector<Offer> collect_offers(std::span<const Child> children, double averag
     offers.push_back(
         {children[child].address, (average_s - load_s) * load.speed, load_s, load.speed, child});
   }
-  std::sort(offers.rbegin(), offers.rend(), more_loaded);
+
   return offers;
 }
 
 std::vector<Transfer> plan_transfers(std::span<const Child> children, std::vector<Offer> offers,
                                      double limit_s, Time now, bool only_if_escalated) {
   std::priority_queue<Giver> givers;
+  double smallest = INFINITY;
   for (std::size_t child = 0; child < children.size(); ++child) {
     const Load& load = children[child].load;
     if (load.speed == 0 || load.waiting_tasks == 0 || (only_if_escalated && !load.escalates))
       continue;
-    if (load.seconds_at(now) > limit_s)
-      givers.push({load.seconds_at(now), load.waiting_instructions, child});
+    if (load.seconds_at(now) <= limit_s) continue;
+    givers.push({load.seconds_at(now), load.waiting_instructions, child});
+    smallest = std::min(smallest, load.smallest_waiting);
   }
-  std::priority_queue receivers(&more_loaded, std::move(offers));
+  // In a wide group that is nearly level, this leaves few.
+  std::erase_if(offers, [&](const Offer& offer) { return offer.room < smallest; });
+  std::priority_queue receivers(MoreLoaded{}, std::move(offers));
 
   std::vector<Transfer> transfers;
   while (!givers.empty() && !receivers.empty()) {

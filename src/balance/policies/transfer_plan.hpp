@@ -18,6 +18,12 @@ struct Offer {
   std::size_t child = 0;
 };
 
+struct MoreLoaded {
+  bool operator()(const Offer& one, const Offer& other) const {
+    return std::tie(one.load_s, one.receiver.pe) > std::tie(other.load_s, other.receiver.pe);
+  }
+};
+
 struct Transfer {
   std::size_t giver = 0;
   Offer offer;
@@ -25,7 +31,7 @@ struct Transfer {
   double instructions = 0;
 };
 
-// The children below the average, least loaded first.
+// The children below the average.
 std::vector<Offer> collect_offers(std::span<const Child> children, double average_s, Time now);
 
 // Pairs the child that is furthest above `limit_s` with the least loaded offer, again and again.

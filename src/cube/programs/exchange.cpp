@@ -1,4 +1,5 @@
-#include <cstring>
+#include <cmath>
+#include <utility>
 
 #include "cube/programs/built_in.hpp"
 #include "gridcube/core/random.hpp"
@@ -10,8 +11,8 @@ namespace {
 // message starts with its sender's running sum, so node 0's final sum depends on all the traffic.
 class Exchange final : public Trial {
  public:
-  explicit Exchange(const Problem& problem) : rounds_(problem.rounds), payload_(problem.bytes) {
-    if (payload_.size() < sizeof sum_)
+  explicit Exchange(const Problem& problem) : rounds_(problem.rounds), bytes_(problem.bytes) {
+    if (std::cmp_less(bytes_, sizeof sum_))
       throw bad_input("exchange needs 8 bytes for its checksum.\nUse --bytes 8 or more.");
   }
 
@@ -21,11 +22,8 @@ class Exchange final : public Trial {
       for (NodeId bit = 1; bit < node.count(); bit *= 2) {
         const NodeId partner = node.id() ^ bit;
         if (partner >= node.count()) continue;
-        std::memcpy(payload_.data(), &sum, sizeof sum);
-        node.send(partner, payload_);
-        const Packet packet = co_await node.recv(partner);
-        std::uint64_t theirs = 0;
-        std::memcpy(&theirs, packet.bytes().data(), sizeof theirs);
+        node.send_as(partner, sum, bytes_);
+        const std::uint64_t theirs = co_await node.recv<std::uint64_t>(partner);
         sum += mix(theirs);
       }
     }
@@ -36,15 +34,19 @@ class Exchange final : public Trial {
 
  private:
   std::int64_t rounds_;
-  // Sending copies it, so the nodes of a rank can share it.
-  std::vector<std::byte> payload_;
+  std::int64_t bytes_;
   std::uint64_t sum_ = 0;
 };
 
 }  // namespace
 
 Benchmark exchange_benchmark() {
-  return benchmark_of<Exchange>(0, {&parameter::rounds, &parameter::bytes});
+  Benchmark benchmark = benchmark_of<Exchange>(0, {&parameter::rounds, &parameter::bytes});
+  benchmark.memory_bytes = [](const Problem& problem) {
+    constexpr double bytes_a_link = 80;
+    return bytes_a_link * problem.nodes * std::log2(problem.nodes);
+  };
+  return benchmark;
 }
 
 }  // namespace gridcube::cube

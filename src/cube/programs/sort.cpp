@@ -80,6 +80,12 @@ class Sort final : public Trial {
 
 }  // namespace
 
-Benchmark sort_benchmark() { return benchmark_of<Sort>(1 << 22); }
+Benchmark sort_benchmark() {
+  Benchmark benchmark = benchmark_of<Sort>(1 << 22);
+  benchmark.memory_bytes = [](const Problem& problem) {
+    return 2.0 * sizeof(Key) * static_cast<double>(problem.size);
+  };
+  return benchmark;
+}
 
 }  // namespace gridcube::cube

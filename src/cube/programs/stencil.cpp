@@ -145,6 +145,12 @@ class Stencil final : public Trial {
 
 }  // namespace
 
-Benchmark stencil_benchmark() { return benchmark_of<Stencil>(1 << 22, {&parameter::rounds}); }
+Benchmark stencil_benchmark() {
+  Benchmark benchmark = benchmark_of<Stencil>(1 << 22, {&parameter::rounds});
+  benchmark.memory_bytes = [](const Problem& problem) {
+    return 2.0 * sizeof(double) * static_cast<double>(problem.size);
+  };
+  return benchmark;
+}
 
 }  // namespace gridcube::cube

@@ -10,7 +10,7 @@ namespace {
 // Every node sends one message a round as the pattern says, or one to each node under all-to-all.
 class Traffic final : public Trial {
  public:
-  explicit Traffic(const Problem& problem) : problem_(problem), payload_(problem.bytes) {
+  explicit Traffic(const Problem& problem) : problem_(problem) {
     const bool by_bits =
         problem.pattern == Pattern::transpose || problem.pattern == Pattern::bit_reversal;
     if (by_bits && !std::has_single_bit<unsigned>(problem.nodes)) {
@@ -30,7 +30,7 @@ class Traffic final : public Trial {
         co_await swap_with_all(node);
         continue;
       }
-      node.send(destination(node.id()), payload_);
+      send(node, destination(node.id()));
       const NodeId to_host_only = node.id() == host ? node.count() : 0;
       for (NodeId due = problem_.pattern == Pattern::all_to_one ? to_host_only : 1; due > 0;
            --due) {
@@ -42,12 +42,16 @@ class Traffic final : public Trial {
   }
 
  private:
+  void send(Node& node, NodeId to) const {
+    node.send_as(to, std::span<const std::byte>{}, problem_.bytes);
+  }
+
   // Pair by pair, so that the messages in flight grow with the nodes and not with their square.
   Program swap_with_all(Node& node) {
     for (NodeId step = 1; step < pairing_steps(node.count()); ++step) {
       const NodeId partner = node.id() ^ step;
       if (partner >= node.count()) continue;
-      node.send(partner, payload_);
+      send(node, partner);
       co_await node.recv(partner);
     }
   }
@@ -75,7 +79,7 @@ class Traffic final : public Trial {
   }
 
   Problem problem_;
-  std::vector<std::byte> payload_;
+
   std::vector<NodeId> shuffled_;
 };
 

@@ -27,12 +27,6 @@ Recorder* active = nullptr;
 thread_local bool is_recorded_thread = false;
 thread_local int depth = 0;
 
-std::int64_t cpu_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
 // Another MPI's handles mean nothing to ours, and its first call would crash.
 void refuse_another_mpi() {
   const auto check = [](dl_phdr_info* library, std::size_t /*size*/, void* /*unused*/) {
@@ -78,15 +72,16 @@ Call::Call() {
   recorder_ = active;
   // A loop that does nothing but poll is waiting, and must not be replayed as work.
   constexpr std::int64_t longest_spin_ns = 2000;
-  const std::int64_t gap_ns =
-      std::max<std::int64_t>(cpu_ns() - recorder_->left_mpi_at_ - recorder_->reading_cost_ns_, 0);
+  const std::int64_t now_ns = recorder_->clock_.now_ns();
+  const std::int64_t cost_ns = recorder_->clock_.has_just_asked() ? recorder_->reading_cost_ns_ : 0;
+  const std::int64_t gap_ns = std::max<std::int64_t>(now_ns - recorder_->left_mpi_at_ - cost_ns, 0);
   if (!std::exchange(recorder_->last_call_was_idle_, true) || gap_ns > longest_spin_ns)
     recorder_->unrecorded_cpu_ns_ += gap_ns;
 }
 
 Call::~Call() {
   --depth;
-  if (recorder_ != nullptr) recorder_->left_mpi_at_ = cpu_ns();
+  if (recorder_ != nullptr) recorder_->left_mpi_at_ = recorder_->clock_.now_ns();
 }
 
 void Recorder::start() {
@@ -106,12 +101,12 @@ void Recorder::start() {
 
   std::array<std::int64_t, 31> costs{};
   for (std::int64_t& cost : costs) {
-    const std::int64_t before = cpu_ns();
-    cost = cpu_ns() - before;
+    const std::int64_t before = active->clock_.ask();
+    cost = active->clock_.ask() - before;
   }
   std::sort(costs.begin(), costs.end());
   active->reading_cost_ns_ = costs[costs.size() / 2];
-  active->left_mpi_at_ = cpu_ns();
+  active->left_mpi_at_ = active->clock_.ask();
 }
 
 void Recorder::finish() {

@@ -8,6 +8,7 @@
 
 #include "replay/event.hpp"
 #include "replay/recorder/interpose.hpp"
+#include "replay/recorder/thread_clock.hpp"
 
 namespace gridcube::replay {
 
@@ -71,6 +72,7 @@ class Recorder {
   std::unordered_map<MPI_Request, Operation> requests_;
   std::unordered_map<std::uint64_t, std::uint64_t> groups_made_;
 
+  ThreadClock clock_;
   std::int64_t left_mpi_at_ = 0;
   std::int64_t unrecorded_cpu_ns_ = 0;
   std::int64_t reading_cost_ns_ = 0;

@@ -1,4 +1,4 @@
-#include "cli/recording.hpp"
+#include "cli/run_output.hpp"
 
 #include <fmt/chrono.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ std::filesystem::path output_path(const Invocation& invocation, std::string_view
   return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}{}", invocation.command, local, getpid(), extension);
 }
 
-void record_runs(const Invocation& invocation, const Subject& subject, const Printer& print) {
+void save_and_print(const Invocation& invocation, const Subject& subject, const Printer& print) {
   const std::filesystem::path path = output_path(invocation, ".h5");
   std::optional<ResultWriter> writer;
   if (invocation.world.is_root()) writer.emplace(path, invocation.settings.has(force_parameter));

@@ -15,6 +15,6 @@ using Subject = std::function<void(World&, const Settings&, const RunSink&)>;
 using Printer = std::function<void(std::span<const Record>)>;
 
 // Runs a subject on all ranks. Rank 0 writes the result file, and then prints JSON or a table.
-void record_runs(const Invocation& invocation, const Subject& subject, const Printer& print);
+void save_and_print(const Invocation& invocation, const Subject& subject, const Printer& print);
 
 }  // namespace gridcube::cli

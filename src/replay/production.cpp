@@ -1,0 +1,96 @@
+#include "replay/production.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/cube/calibration.hpp"
+#include "gridcube/cube/parameters.hpp"
+#include "gridcube/replay/replay.hpp"
+
+namespace gridcube::replay {
+namespace {
+
+std::vector<NodeId> parse_placement(std::string_view text, NodeId ranks, std::uint64_t seed) {
+  std::vector<NodeId> nodes(ranks);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  if (!text.starts_with('[')) {
+    if (choose(text, std::to_array<std::string_view>({"in-order", "random"})) == 1)
+      Random(seed, Stream::homes).shuffle(nodes);
+    return nodes;
+  }
+  std::vector<NodeId> given;
+  for (const std::string_view node : split(text.substr(1, text.size() - 2), ','))
+    given.push_back(parse_node(node, ranks));
+  std::vector<NodeId> sorted = given;
+  std::ranges::sort(sorted);
+  if (sorted != nodes) throw bad_input("the list must name each of the {} nodes once.", ranks);
+  return given;
+}
+
+// Work is recorded in nanoseconds.
+double parse_nanoseconds_per_s(std::string_view factor) { return 1e9 * parse_positive(factor); }
+
+}  // namespace
+
+Production::Production(const StreamReader& file, const Settings& point)
+    : recording(file),
+      ranks(static_cast<NodeId>(parse_whole(file.attributes().text("ranks"), 1, limits::nodes))),
+      topology(point.get(topology_parameter, topologies().parser())),
+      seed(point.seed()),
+      node_of(point.get(parameter::placement,
+                        [&](std::string_view text) { return parse_placement(text, ranks, seed); })),
+      eager_bytes(std::llround(std::min(point.get(parameter::eager, parse_bytes), 1e18))),
+      network(cube::read_network(point)),
+      speed(point.get(parameter::speed, distribution_of(parse_nanoseconds_per_s))) {
+  point.get(parameter::clock,
+            [](std::string_view clock) { choose(clock, std::array{parameter::clock.fallback}); });
+  if (!point.has(cube::parameter::machine)) return;
+  const std::string machine = point.text(cube::parameter::machine);
+  const cube::Calibration calibration = cube::read_calibration(machine);
+  if (calibration.mpi.empty())
+    throw bad_input("{} has no [[mpi]] times.\nMake it with `gridcube calibrate`.", machine);
+  network.use_measured(calibration.mpi, point);
+}
+
+cube::Execution Production::play(World& world, Duration latency,
+                                 const std::function<void(const RankPlayer&)>& afterwards) const {
+  cube::Network varied = network;
+  varied.link.latency = latency;
+  const cube::Machine machine = varied.machine(Clock::virtual_time, speed, seed);
+  Theatre theatre{recording, machine, node_of, eager_bytes};
+  theatre.members[0].resize(ranks);
+  std::iota(theatre.members[0].begin(), theatre.members[0].end(), 0);
+  std::vector<std::int32_t> rank_on(ranks);
+  for (std::int32_t rank = 0; rank < ranks; ++rank) rank_on[node_of[rank]] = rank;
+
+  std::deque<RankPlayer> players;
+  cube::Execution execution =
+      cube::execute(world, *topology.thing(ranks), machine, [&](cube::Node& node) {
+        return players.emplace_back(theatre, rank_on[node.id()]).play(node);
+      });
+  if (afterwards) std::ranges::for_each(players, afterwards);
+  return execution;
+}
+
+Duration Production::time_at(World& world, Duration latency) const {
+  return world.broadcast(play(world, latency, {}).time);
+}
+
+Performance Production::perform(World& world) const {
+  Performance performance;
+  performance.execution = play(world, network.link.latency, [&](const RankPlayer& player) {
+    performance.tallies.push_back(player.tally());
+    for (const auto& flow : player.flows()) performance.flows.push_back(flow.second);
+  });
+  performance.tallies = world.gather(std::move(performance.tallies));
+  performance.flows = world.gather(std::move(performance.flows));
+  std::ranges::sort(performance.tallies, {}, &Tally::rank);
+  std::ranges::sort(performance.flows, {}, [](const Flow& flow) {
+    return std::pair{flow.from, flow.to};
+  });
+  return performance;
+}
+
+}  // namespace gridcube::replay

@@ -26,9 +26,8 @@ cube::Program RankPlayer::play(cube::Node& node) {
   const double speed = theatre_.machine.speed_of(node.id());
   for (Event event; events_.next(event);) {
     if (event.cpu_ns > 0) {
-      const Time before = node.now();
       co_await node.idle(from_seconds(static_cast<double>(event.cpu_ns) / speed));
-      tally_.compute += node.now() - before;
+      tally_.compute += resume();
     }
     const std::int64_t request = call(event);
     if (request == 0 && event.op != Op::probe) continue;
@@ -39,25 +38,29 @@ cube::Program RankPlayer::play(cube::Node& node) {
       return open != nullptr && open->done == never;
     };
     while (is_blocked()) {
-      const Time since = node.now();
       const Note note = co_await node.recv<Note>();
-      account(since, note.sent);
+      account(note.sent);
       deliver(note);
     }
     const std::optional<Open> ended = open_.take(request);
-    const Duration left = ended ? ended->done - node.now() : Duration{};
+    const Duration left = ended ? ended->done - now_ : Duration{};
     if (left <= Duration{}) continue;
-    tally_.transfer += left;
     co_await node.idle(left);
+    tally_.transfer += resume();
   }
 }
 
+Duration RankPlayer::resume() {
+  const Time before = std::exchange(now_, node_->now());
+  return now_ - before;
+}
+
 // Until its message was sent a rank waits for another; from then on, for the network.
-void RankPlayer::account(Time blocked_since, Time sent) {
-  const Time now = node_->now();
-  const Time under_way = std::clamp(sent, blocked_since, now);
-  tally_.waiting += under_way - blocked_since;
-  tally_.transfer += now - under_way;
+void RankPlayer::account(Time sent) {
+  const Duration blocked = resume();
+  const Duration under_way = std::min(now_ - sent, blocked);
+  tally_.waiting += blocked - under_way;
+  tally_.transfer += under_way;
 }
 
 std::int64_t RankPlayer::call(const Event& event) {
@@ -117,7 +120,7 @@ void RankPlayer::send(const Event& event, std::int64_t request) {
                      (event.op == Op::send && event.bytes > theatre_.eager_bytes);
   if (waits) open_.add(request, {});
   transmit(event.peer, {{communicator(event).identity, tally_.rank, event.tag},
-                        node_->now(),
+                        now_,
                         event.bytes,
                         waits ? request : 0});
 }
@@ -145,12 +148,12 @@ void RankPlayer::advance(std::int64_t request) {
     const std::int32_t peer = (*collective.members)[step.peer];
     if (step.sends) {
       ++tally_.collective_messages;
-      transmit(peer, {collective.channel, node_->now(), step.bytes});
+      transmit(peer, {collective.channel, now_, step.bytes});
     } else if (!post({collective.channel.communicator, peer, collective.channel.tag}, request)) {
       return;
     }
   }
-  open.done = node_->now();
+  open.done = now_;
 }
 
 RankPlayer::Open& RankPlayer::opened(std::int64_t request) {
@@ -160,7 +163,7 @@ RankPlayer::Open& RankPlayer::opened(std::int64_t request) {
 }
 
 bool RankPlayer::post(Channel channel, std::int64_t request) {
-  const Posted receive{request, node_->now()};
+  const Posted receive{request, now_};
   const std::optional<Note> note = unexpected_.take(channel);
   if (!note) posted_.add(channel, receive);
   if (note && channel.tag >= 0) match(*note, receive);
@@ -169,7 +172,7 @@ bool RankPlayer::post(Channel channel, std::int64_t request) {
 
 void RankPlayer::deliver(const Note& note) {
   if (note.acknowledges) {
-    if (Open* open = open_.find(note.request)) open->done = node_->now();
+    if (Open* open = open_.find(note.request)) open->done = now_;
   } else if (const std::optional<Posted> receive = posted_.take(note.channel); !receive) {
     unexpected_.add(note.channel, note);
   } else if (note.channel.tag >= 0) {
@@ -181,12 +184,11 @@ void RankPlayer::deliver(const Note& note) {
 
 void RankPlayer::match(const Note& note, const Posted& receive) {
   Open& open = opened(receive.request);
-  open.done = node_->now();
+  open.done = now_;
   if (note.request == 0) return;
   // Such a message could not really have set out before its receive was posted.
   open.done = std::max(open.done, receive.at + theatre_.machine.hold(note.bytes));
-  transmit(note.channel.source,
-           {.sent = node_->now(), .request = note.request, .acknowledges = true});
+  transmit(note.channel.source, {.sent = now_, .request = note.request, .acknowledges = true});
 }
 
 }  // namespace gridcube::replay

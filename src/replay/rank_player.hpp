@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <memory>
 #include <unordered_map>
 
@@ -48,7 +49,7 @@ class RankPlayer {
   cube::Program play(cube::Node& node);
 
   const Tally& tally() const { return tally_; }
-  const std::unordered_map<std::int32_t, Flow>& flows() const { return flows_; }
+  const boost::container::flat_map<std::int32_t, Flow>& flows() const { return flows_; }
 
  private:
   // Messages that MPI keeps in order. A collective's have a negative tag, from its position.
@@ -103,13 +104,16 @@ class RankPlayer {
   void match(const Note& note, const Posted& receive);
   void advance(std::int64_t request);
   Open& opened(std::int64_t request);
-  void account(Time blocked_since, Time sent);
+  // Gives the time that has passed.
+  Duration resume();
+  void account(Time sent);
 
   Theatre& theatre_;
   cube::Node* node_ = nullptr;
+  Time now_{};
   EventReader events_;
   Tally tally_;
-  std::unordered_map<std::int32_t, Flow> flows_;
+  boost::container::flat_map<std::int32_t, Flow> flows_;
   std::vector<Communicator> communicators_;
   std::vector<Event> parts_;
   Pending<Channel, Posted> posted_;

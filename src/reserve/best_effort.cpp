@@ -11,14 +11,13 @@ void Scheduler::enqueue(JobIndex job) {
     job_at_place_.push_back(job);
   }
   fates_[job].state = State::queued;
-  queue_.set(place, {demands_[job].nodes, demands_[job].limit});
+  queue_.add(place, {demands_[job].nodes, demands_[job].limit});
   first_waiting_ = std::min<std::size_t>(first_waiting_, place);
   first_untried_ = std::min<std::size_t>(first_untried_, place);
 }
 
-bool Scheduler::can_start(const Demand& demand) const {
-  return demand.nodes <= pool_.count() &&
-         manager_.calendar().fits(now_, demand.limit, demand.nodes);
+bool Scheduler::can_start(WaitQueue::Size size) const {
+  return size.nodes <= pool_.count() && manager_.calendar().fits(now_, size.limit, size.nodes);
 }
 
 void Scheduler::start_from_queue(JobIndex job) {
@@ -32,7 +31,7 @@ void Scheduler::serve_queue() {
   while (queue_.narrowest() <= pool_.count()) {
     first_waiting_ = *queue_.find(first_waiting_, [](WaitQueue::Size) { return true; });
     const JobIndex front = job_at_place_[first_waiting_];
-    if (!can_start(demands_[front])) {
+    if (!can_start({demands_[front].nodes, demands_[front].limit})) {
       if (facility_.discipline == Discipline::easy) backfill(front);
       break;
     }
@@ -51,17 +50,14 @@ void Scheduler::backfill(JobIndex front) {
   const Interval pencilled{*fit, *fit + blocked.limit};
   calendar.add(pencilled, blocked.nodes);
 
-  std::int32_t extra = calendar.free_at(pencilled.begin);
-  const auto may_fit = [&](WaitQueue::Size size) {
-    return size.nodes <= pool_.count() &&
-           (size.nodes <= extra || size.limit <= pencilled.begin - now_);
+  // The shadow alone rules out most, and is quicker to ask than the calendar.
+  const std::int32_t extra = calendar.free_at(pencilled.begin);
+  const auto fits = [&](WaitQueue::Size size) {
+    return (size.nodes <= extra || size.limit <= pencilled.begin - now_) && can_start(size);
   };
-  for (auto place = queue_.find(std::max(first_waiting_ + 1, first_untried_), may_fit); place;
-       place = queue_.find(*place + 1, may_fit)) {
-    if (!can_start(demands_[job_at_place_[*place]])) continue;
+  for (auto place = queue_.find(std::max(first_waiting_ + 1, first_untried_), fits); place;
+       place = queue_.find(*place + 1, fits))
     start_from_queue(job_at_place_[*place]);
-    extra = calendar.free_at(pencilled.begin);
-  }
   calendar.remove(pencilled, blocked.nodes);
 }
 

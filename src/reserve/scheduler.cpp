@@ -10,7 +10,7 @@ Scheduler::Scheduler(std::span<const Demand> demands, const Facility& facility)
       fates_(demands.size()),
       progress_(demands.size()),
       unended_(demands.size()),
-      queue_(demands.size()) {}
+      queue_(demands) {}
 
 void Scheduler::push(Time time, Kind kind, std::int32_t subject) {
   if (time > end_of_time) refuse_time(to_seconds(time));

@@ -55,10 +55,10 @@ class Scheduler {
   void stop_expired();
 
   void enqueue(JobIndex job);
-  void dequeue(JobIndex job) { queue_.set(progress_[job].place, {}); }
+  void dequeue(JobIndex job) { queue_.remove(progress_[job].place, demands_[job].nodes); }
   void serve_queue();
   void backfill(JobIndex front);
-  bool can_start(const Demand& demand) const;
+  bool can_start(WaitQueue::Size size) const;
   void start_from_queue(JobIndex job);
 
   void plan_failures();

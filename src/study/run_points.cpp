@@ -59,8 +59,8 @@ class Queue {
     for (const Point& point : points) {
       if (!folder.is_done(point)) waiting_.push_back(&point);
     }
-    std::ranges::stable_partition(waiting_,
-                                  [](const Point* point) { return runs_in_process(*point); });
+    std::stable_partition(waiting_.begin(), waiting_.end(),
+                          [](const Point* point) { return runs_in_process(*point); });
     progress = {.resumed = points.size() - waiting_.size(), .left = waiting_.size()};
   }
 

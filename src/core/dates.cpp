@@ -4,6 +4,7 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <ctime>
 #include <regex>
@@ -100,6 +101,21 @@ Time date_now() {
 bool looks_like_date(std::string_view text) {
   return std::ranges::any_of(std::string_view("-/. "),
                              [&](char mark) { return std::ranges::count(text, mark) >= 2; });
+}
+
+bool may_be_day_number(std::string_view text) {
+  constexpr double year_1990 = 32874;
+  constexpr double year_2080 = 65746;
+  double days = 0;
+  return std::from_chars(text.begin(), text.end(), days).ptr == text.end() && days >= year_1990 &&
+         days <= year_2080;
+}
+
+Error day_number_error(std::string_view text) {
+  return bad_input(
+      "{0} could be seconds, or a spreadsheet's date that has lost its format.\nWrite it like "
+      "2031-03-03T09:00, or as {1}s.",
+      quote(text), text);
 }
 
 TimeZone::TimeZone(std::string_view name) {

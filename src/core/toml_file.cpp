@@ -48,6 +48,8 @@ TomlFile::TomlFile(std::filesystem::path path) : path_(std::move(path)) {
     throw bad_input("{}:{}: this is not valid TOML. {}.", path_.string(), error.source().begin.line,
                     error.description());
   }
+  if (root_.empty())
+    throw bad_input("{} is empty.\nCheck that this is the right file.", path_.string());
 }
 
 std::string TomlFile::place(const toml::node& node) const {

@@ -55,6 +55,28 @@ Demand read_request(CsvReader& row, std::int32_t machine) {
   return demand;
 }
 
+// Doubts a table in which every time could be a day number, and one has a time of day.
+class DayNumberWatch {
+ public:
+  void look_at(const CsvReader& row) {
+    for (const In::Column column : {In::submit, In::earliest, In::latest, In::cancel}) {
+      const std::string_view text = row.text(column);
+      if (text.empty()) continue;
+      all_could_be_ = all_could_be_ && may_be_day_number(text);
+      if (all_could_be_ && !doubt_ && text.find('.') != std::string_view::npos)
+        doubt_ = day_number_error(text).at(row.lines().place());
+    }
+  }
+
+  void check() const {
+    if (all_could_be_ && doubt_) throw Error(*doubt_);
+  }
+
+ private:
+  bool all_could_be_ = true;
+  std::optional<Error> doubt_;
+};
+
 }  // namespace
 
 DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) {
@@ -65,8 +87,10 @@ DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) 
                       request_columns[column]);
   }
   DemandList list{.nodes = nodes};
+  DayNumberWatch day_numbers;
   for (std::int64_t row = 0; rows.next(); ++row) {
     Demand demand = read_request(rows, nodes);
+    day_numbers.look_at(rows);
     admit_jobs(std::ssize(list.demands) + demand.jobs);
     for (std::int32_t left = demand.jobs; left > 0; --left, demand.jobs = 0) {
       list.demands.push_back(demand);
@@ -75,6 +99,7 @@ DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) 
       list.users.emplace_back(rows.text(In::user));
     }
   }
+  day_numbers.check();
   refuse_if_empty(file.string(), list.demands.size(), {});
   list.checksum = rows.lines().checksum();
   return list;

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/line_reader.hpp"
+#include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
 #include "workload/trace_formats.hpp"
 
@@ -13,8 +14,16 @@ std::string json_text(const json& value) {
   return value.is_number() ? value.dump() : value.get<std::string>();
 }
 
+double json_number(const json& value) {
+  return value.is_string() ? parse_number(value.get<std::string>()) : value.get<double>();
+}
+
 std::int64_t json_count(const json& value) {
-  return static_cast<std::int64_t>(std::clamp(value.get<double>(), 0.0, 1e15));
+  return static_cast<std::int64_t>(std::clamp(json_number(value), 0.0, 1e15));
+}
+
+bool has(const json& object, const char* key) {
+  return object.contains(key) && !object[key].is_null();
 }
 
 void add_batsim_job(Trace& trace, const json& job, const json& profiles) {
@@ -25,11 +34,12 @@ void add_batsim_job(Trace& trace, const json& job, const json& profiles) {
     return;
   }
   add_if_usable(trace, {.id = json_text(job.at("id")),
-                        .submit = from_seconds(job.at("subtime").get<double>()),
-                        .run = from_seconds(profile.at("delay").get<double>()),
-                        .limit = from_seconds(std::max(job.value("walltime", 0.0), 0.0)),
+                        .submit = from_seconds(json_number(job.at("subtime"))),
+                        .run = from_seconds(json_number(profile.at("delay"))),
+                        .limit = from_seconds(
+                            has(job, "walltime") ? std::max(json_number(job["walltime"]), 0.0) : 0),
                         .width = json_count(job.at("res")),
-                        .user = job.contains("user") ? json_text(job["user"]) : ""});
+                        .user = has(job, "user") ? json_text(job["user"]) : ""});
 }
 
 // Without the library's `[json.exception...]`.
@@ -45,8 +55,8 @@ Trace read_batsim(const std::filesystem::path& file, std::int64_t limit) {
   Trace trace{.checksum = checksum_of(text)};
   std::string place = file.string();
   try {
-    const json root = json::parse(text);
-    trace.nodes = json_count(root.value("nb_res", 0.0));
+    const json root = json::parse(text, nullptr, true, /*ignore_comments=*/true);
+    if (has(root, "nb_res")) trace.nodes = json_count(root["nb_res"]);
     const json& profiles = root.at("profiles");
     for (std::int64_t position = 0; const json& job : root.at("jobs")) {
       if (std::ssize(trace.jobs) == limit) break;

@@ -3,33 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/spirit/home/x3.hpp>
 
 #include "gridcube/core/limits.hpp"
 #include "gridcube/core/text.hpp"
+#include "workload/cells.hpp"
 
 namespace gridcube {
 namespace {
-
-// False if a quoted cell is still open at the end of the text.
-bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells) {
-  namespace x3 = boost::spirit::x3;
-  std::size_t count = 0;
-  const auto keep = [&](auto& match) -> std::string& {
-    if (count == cells.size()) cells.emplace_back();
-    return cells[count++].assign(x3::_attr(match).begin(), x3::_attr(match).end());
-  };
-  const auto keep_unquoted = [&](auto& match) { boost::replace_all(keep(match), "\"\"", "\""); };
-  const auto padding = *x3::lit(' ');
-  const auto quoted =
-      '"' >> x3::raw[*(x3::lit("\"\"") | ~x3::char_('"'))][keep_unquoted] >> '"' >> padding;
-  const auto bare = !x3::lit('"') >> x3::raw[*~x3::char_(separator)][keep];
-  const bool whole =
-      x3::parse(row.begin(), row.end(), (padding >> (bare | quoted)) % separator >> x3::eoi);
-  cells.resize(count);
-  return whole;
-}
 
 // `Submit_s` and `submit (s)` are `submit`. Any other unit is kept, and so refused as unknown.
 std::string column_name(std::string_view cell) {
@@ -67,9 +47,9 @@ bool CsvReader::read_header(std::string_view line, std::size_t required) {
     return split_cells(line, separator, cells_) &&
            std::ranges::find(cells_, columns_[required], column_name) != cells_.end();
   };
-  constexpr std::string_view separators = ",;\t|";
-  const auto* separator = std::ranges::find_if(separators, names_required);
-  if (separator == separators.end()) return false;
+
+  const auto* separator = std::ranges::find_if(cell_separators, names_required);
+  if (separator == cell_separators.end()) return false;
   separator_ = *separator;
   width_ = cells_.size();
 

@@ -1,4 +1,4 @@
-// `sacct --parsable2`: fields split by bars, with no quoting.
+// `sacct --parsable2`: fields split by bars with no quoting, or the same saved from a spreadsheet.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "gridcube/core/dates.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
+#include "workload/cells.hpp"
 #include "workload/trace_formats.hpp"
 
 namespace gridcube {
@@ -26,12 +27,25 @@ Cells split_bars(std::string_view line) {
 }
 
 bool is_unset(std::string_view cell) {
-  return cell.empty() || std::isdigit(static_cast<unsigned char>(cell[0])) == 0;
+  constexpr auto words = std::to_array<std::string_view>(
+      {"", "unknown", "none", "unlimited", "partition_limit", "invalid"});
+  return (cell.empty() || std::isalpha(static_cast<unsigned char>(cell[0])) != 0) &&
+         std::ranges::count(words, lower_case(cell)) > 0;
+}
+
+// `Job ID` and `JobID%40` are `jobid`.
+std::string field_name(std::string_view cell) {
+  std::string name = lower_case(trim(cell.substr(0, cell.find('%'))));
+  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
+  return name;
 }
 
 // Local times are taken as they are written, since the dump does not name its zone.
 Time parse_sacct_time(std::string_view text) {
-  return looks_like_date(text) ? TimeZone("UTC").parse(text, std::nullopt) : parse_duration(text);
+  if (looks_like_date(text)) return TimeZone("UTC").parse(text, std::nullopt);
+  const Time time = parse_duration(text);
+  if (may_be_day_number(text)) throw day_number_error(text);
+  return time;
 }
 
 Duration parse_sacct_duration(std::string_view text) {
@@ -51,18 +65,20 @@ class SacctReader {
  public:
   SacctReader(const std::filesystem::path& file, const TraceOptions& options)
       : lines_(file), options_(options) {
-    // A field of --format may carry a width, as in JobName%40.
     for (const std::string_view name :
          options.columns.empty() ? Cells{} : split(options.columns, ',')) {
-      names_.push_back(lower_case(name.substr(0, name.find('%'))));
+      names_.push_back(field_name(name));
     }
   }
 
   Trace read(std::int64_t limit) {
     while (const auto line = lines_.next()) {
-      cells_ = split_bars(*line);
-      const bool blank = line->find_first_not_of("| \t") == std::string_view::npos;
-      if (blank || (cells_.size() == 1 && partitions_.empty()) || take_header()) continue;
+      if (line->find_first_not_of("|,;\" \t") == std::string_view::npos || take_header(*line))
+        continue;
+      split_row(*line);
+      const bool is_title =
+          partitions_.empty() && (cells_.size() == 1 || (names_.empty() && !looks_like_job()));
+      if (is_title) continue;
       try {
         fit_cells();
         if (std::ssize(trace_.jobs) < limit) add_job();
@@ -83,14 +99,33 @@ class SacctReader {
 
  private:
   // Dumps that were joined together repeat it.
-  bool take_header() {
-    if (std::ranges::count(cells_, "submit", lower_case) == 0 ||
-        std::ranges::any_of(cells_, looks_like_date))
-      return false;
+  bool take_header(std::string_view line) {
+    const auto separator = sacct_header_separator(line);
+    if (!separator) return false;
+    separator_ = *separator;
+    is_quoted_ = separator_ != '|' || line.starts_with('"');
+    split_row(line);
     names_.clear();
-    for (const std::string_view cell : cells_) names_.push_back(lower_case(cell));
+    for (const std::string_view cell : cells_) names_.push_back(field_name(cell));
     if (names_.back().empty()) names_.pop_back();
     return true;
+  }
+
+  void split_row(std::string_view line) {
+    if (!is_quoted_) {
+      cells_ = split_bars(line);
+      return;
+    }
+    if (!split_cells(line, separator_, unquoted_))
+      throw bad_input("{}: a quoted cell is not closed.", lines_.place());
+    cells_.clear();
+    for (const std::string& cell : unquoted_) cells_.push_back(trim(cell));
+  }
+
+  bool looks_like_job() const {
+    return std::ranges::count_if(cells_, [](std::string_view cell) {
+             return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell[0])) != 0;
+           }) >= 3;
   }
 
   void fit_cells() {
@@ -180,12 +215,31 @@ class SacctReader {
   LineReader lines_;
   const TraceOptions& options_;
   std::vector<std::string> names_;
+  char separator_ = '|';
+  bool is_quoted_ = false;
+  std::vector<std::string> unquoted_;
   Cells cells_;
   std::set<std::string, std::less<>> partitions_;
   Trace trace_;
 };
 
 }  // namespace
+
+std::optional<char> sacct_header_separator(std::string_view line) {
+  if (lower_case(line).find("submit") == std::string::npos) return std::nullopt;
+  constexpr auto own_fields = std::to_array<std::string_view>(
+      {"jobid", "jobidraw", "elapsed", "elapsedraw", "nnodes", "ncpus", "allocnodes", "alloccpus"});
+  std::vector<std::string> cells;
+  for (const char separator : cell_separators) {
+    if (!split_cells(line, separator, cells) || std::ranges::any_of(cells, looks_like_date))
+      continue;
+    std::ranges::transform(cells, cells.begin(), field_name);
+    const bool is_sacct =
+        separator == '|' || std::ranges::find_first_of(cells, own_fields) != cells.end();
+    if (is_sacct && std::ranges::count(cells, "submit") > 0) return separator;
+  }
+  return std::nullopt;
+}
 
 Trace read_sacct(const std::filesystem::path& file, const TraceOptions& options,
                  std::int64_t limit) {

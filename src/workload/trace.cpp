@@ -24,7 +24,8 @@ TraceFormat format_of(const std::filesystem::path& file) {
     const std::string line = lower_case(trim(*next));
     if (line.starts_with('{')) return TraceFormat::batsim;
     if (line.find("instructions") != std::string::npos) break;
-    if (std::ranges::count(line, '|') >= 2) return TraceFormat::sacct;
+    if (std::ranges::count(line, '|') >= 2 || sacct_header_separator(line))
+      return TraceFormat::sacct;
     const bool numbers =
         line.size() >= 35 && line.find_first_not_of("0123456789.- \t") == std::string::npos;
     if (line.starts_with("; ") || numbers) return TraceFormat::swf;

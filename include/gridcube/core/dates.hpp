@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "gridcube/core/error.hpp"
 #include "gridcube/core/time.hpp"
 
 namespace date {
@@ -17,6 +18,11 @@ Time date_now();
 
 // True for text that is meant as a date and not as a number or a duration.
 bool looks_like_date(std::string_view text);
+
+// A spreadsheet keeps a date as its days since 1900, such as 47920.375, and saves it so once the
+// cell has lost its format. Read as seconds, a day would shrink to one.
+bool may_be_day_number(std::string_view text);
+Error day_number_error(std::string_view text);
 
 // Dates as people type them, as times since 1970 in UTC.
 class TimeZone {

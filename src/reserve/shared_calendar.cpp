@@ -93,8 +93,10 @@ SharedCalendar::SharedCalendar(const std::filesystem::path& file)
   store_->guarded([&] {
     SQLite::Statement row = store_->query("SELECT nodes, placement, time_zone FROM setup");
     row.executeStep();
-    if (const std::int64_t nodes = row.getColumn(0).getInt64(); nodes < 1 || nodes > limits::nodes)
-      throw store_->damaged("its node count is impossible");
+    const std::int64_t nodes = row.getColumn(0).getInt64();
+    if (nodes < 1 || nodes > limits::nodes ||
+        std::ranges::count(placement_names, row.getColumn(1).getString()) == 0)
+      throw store_->damaged("its setup is impossible");
     setup_ = {row.getColumn(0).getInt(),
               one_of<Placement>(placement_names)(row.getColumn(1).getString()),
               row.getColumn(2).getString()};

@@ -1,33 +1,11 @@
 #include "results/hdf5.hpp"
 
-#include <array>
-#include <cstring>
-
 #include "gridcube/core/error.hpp"
-#include "gridcube/core/memory.hpp"
 
 namespace gridcube::hdf5 {
 namespace {
 
 constexpr unsigned keep_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
-
-template <class Status>
-Status check(Status status) {
-  if (status >= 0) return status;
-  std::string reason = "an HDF5 call failed";
-  const auto take_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return herr_t{0};
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &reason);
-  // A failed write is described over several lines, of which only the system's words help.
-  constexpr std::string_view marker = "error message = '";
-  if (const std::size_t found = reason.find(marker); found != std::string::npos) {
-    reason = reason.substr(found + marker.size());
-    reason = reason.substr(0, reason.find('\''));
-  }
-  throw run_failed("{}", reason);
-}
 
 Handle file_access() {
   // HDF5's exit handler crashes on a file that failed to close.
@@ -52,112 +30,11 @@ Handle ordered(hid_t property_class) {
   return properties;
 }
 
-Handle text_type(std::size_t size) {
-  Handle type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, size));
-  check(H5Tset_cset(type, H5T_CSET_UTF8));
-  return type;
-}
-
-hid_t any_text() {
-  static const Handle& type = *new Handle(text_type(H5T_VARIABLE));
-  return type;
-}
-
-Handle list_space(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
-
 Handle part_of(hid_t dataset, hsize_t offset, hsize_t count) {
   Handle space(H5Dget_space(dataset));
   check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &offset, nullptr, &count, nullptr));
   return space;
 }
-
-// Texts of one width are written many times faster, so they get it unless that wastes much room.
-std::optional<std::size_t> fixed_width(const Texts& texts) {
-  std::size_t longest = 0;
-  std::size_t total = 0;
-  for (const std::string& text : texts) {
-    longest = std::max(longest, text.size());
-    total += text.size();
-  }
-  constexpr std::size_t variable_overhead = 32;
-  const bool worthwhile = longest * texts.size() <= 4 * (total + variable_overhead * texts.size());
-  return worthwhile ? std::optional{longest + 1} : std::nullopt;
-}
-
-// Calls `store(type, data)`, which is where attributes and datasets differ.
-template <class Store>
-void write_cells(const decltype(Column::values)& cells, bool is_column, Store store) {
-  if (const auto* integers = std::get_if<Integers>(&cells)) {
-    store(H5T_NATIVE_INT64, integers->data());
-  } else if (const auto* numbers = std::get_if<Numbers>(&cells)) {
-    store(H5T_NATIVE_DOUBLE, numbers->data());
-  } else if (const auto width = is_column ? fixed_width(std::get<Texts>(cells)) : std::nullopt) {
-    std::string block;
-    for (const std::string& text : std::get<Texts>(cells))
-      block.append(text).append(*width - text.size(), '\0');
-    store(text_type(*width), block.data());
-  } else {
-    std::vector<const char*> pointers;
-    for (const std::string& text : std::get<Texts>(cells)) pointers.push_back(text.c_str());
-    store(any_text(), pointers.data());
-  }
-}
-
-template <class Load>
-decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
-  const auto count = check(H5Sget_simple_extent_npoints(space));
-  require_memory(
-      static_cast<double>(count) * static_cast<double>(std::max<std::size_t>(H5Tget_size(type), 8)),
-      count, "rows");
-  const auto loaded = [&](auto cells, hid_t memory_type) {
-    if (count > 0) load(memory_type, cells.data());
-    return cells;
-  };
-  if (H5Tget_class(type) == H5T_INTEGER) return loaded(Integers(count), H5T_NATIVE_INT64);
-  if (H5Tget_class(type) == H5T_FLOAT) return loaded(Numbers(count), H5T_NATIVE_DOUBLE);
-  Texts texts;
-  if (check(H5Tis_variable_str(type)) == 0) {
-    const std::size_t width = H5Tget_size(type);
-    const std::string block = loaded(std::string(count * width + 1, '\0'), text_type(width));
-    for (std::size_t at = 0; at + 1 < block.size(); at += width)
-      texts.emplace_back(&block[at], strnlen(&block[at], width));
-    return texts;
-  }
-  for (char* text : loaded(std::vector<char*>(count), any_text())) {
-    texts.emplace_back(text == nullptr ? "" : text);
-    H5free_memory(text);
-  }
-  return texts;
-}
-
-// Damage must not pass for a figure. A small column lies in its header, which has a checksum, and a
-// large one in chunks that have theirs.
-Handle guarded_layout(hid_t type, hsize_t rows) {
-  constexpr hsize_t most_in_header = 32 << 10;
-  constexpr hsize_t largest_chunk = 256 << 10;
-  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
-  if (rows == 0 || H5Tis_variable_str(type) > 0) return properties;
-  const hsize_t bytes = rows * H5Tget_size(type);
-  if (bytes <= most_in_header) {
-    check(H5Pset_layout(properties, H5D_COMPACT));
-    return properties;
-  }
-  const hsize_t chunk_rows = 1 + rows / (1 + bytes / largest_chunk);
-  check(H5Pset_chunk(properties, 1, std::array{std::min(chunk_rows, rows)}.data()));
-  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
-  check(H5Pset_fletcher32(properties));
-  return properties;
-}
-
-struct AsCells {
-  using Cells = decltype(Column::values);
-  Cells operator()(std::monostate /*absent*/) const { return {}; }
-  Cells operator()(bool flag) const { return Integers{flag ? 1 : 0}; }
-  Cells operator()(const Integers& list) const { return list; }
-  Cells operator()(const auto& value) const { return std::vector{value}; }
-};
 
 template <class GetName>
 std::string name_from(GetName get) {
@@ -167,6 +44,24 @@ std::string name_from(GetName get) {
 }
 
 }  // namespace
+
+void throw_last_error() {
+  std::string reason = "an HDF5 call failed";
+  const auto take_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return herr_t{0};
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &reason);
+  // A failed write is described over several lines, of which only the system's words help.
+  constexpr std::string_view marker = "error message = '";
+  if (const std::size_t found = reason.find(marker); found != std::string::npos) {
+    reason = reason.substr(found + marker.size());
+    reason = reason.substr(0, reason.find('\''));
+  }
+  throw run_failed("{}", reason);
+}
+
+Handle list_space(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
 
 Handle::Handle(hid_t id) : id_(check(id)) {}
 
@@ -206,62 +101,6 @@ Texts children(hid_t group) {
     }));
   }
   return names;
-}
-
-void write_attributes(hid_t object, const Record& record) {
-  for (const Record::Field& field : record.fields()) {
-    if (field.value.index() == 0) continue;
-    const auto* list = std::get_if<Integers>(&field.value);
-    const Handle space = list != nullptr ? list_space(list->size()) : Handle(H5Screate(H5S_SCALAR));
-    write_cells(std::visit(AsCells{}, field.value), false, [&](hid_t type, const void* data) {
-      const Handle attribute(
-          H5Acreate2(object, field.key.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
-      check(H5Awrite(attribute, type, data));
-    });
-  }
-}
-
-Record read_attributes(hid_t object) {
-  Texts keys;
-  const auto collect = [](hid_t, const char* key, const H5A_info_t*, void* all) {
-    static_cast<Texts*>(all)->emplace_back(key);
-    return herr_t{0};
-  };
-  check(H5Aiterate2(object, H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect, &keys));
-
-  Record record;
-  for (const std::string& key : keys) {
-    const Handle attribute(H5Aopen(object, key.c_str(), H5P_DEFAULT));
-    const Handle space(H5Aget_space(attribute));
-    const auto cells = read_cells(Handle(H5Aget_type(attribute)), space, [&](hid_t type, void* to) {
-      check(H5Aread(attribute, type, to));
-    });
-    if (H5Sget_simple_extent_type(space) == H5S_SCALAR) {
-      std::visit([&](const auto& one) { record.set(key, one.front()); }, cells);
-    } else if (const auto* list = std::get_if<Integers>(&cells)) {
-      record.set(key, *list);
-    }
-  }
-  return record;
-}
-
-void write_column(hid_t group, const Column& column) {
-  write_cells(column.values, true, [&](hid_t type, const void* data) {
-    Handle dataset(H5Dcreate2(group, column.name.c_str(), type, list_space(column.size()),
-                              H5P_DEFAULT, guarded_layout(type, column.size()), H5P_DEFAULT));
-    if (column.size() > 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
-    write_attributes(dataset, Record{}.set("unit", column.unit));
-    dataset.close();
-  });
-}
-
-Column read_column(hid_t group, const std::string& name) {
-  const Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-  return {name, read_attributes(dataset).text("unit"),
-          read_cells(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
-                     [&](hid_t type, void* to) {
-                       check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to));
-                     })};
 }
 
 Handle create_stream(hid_t parent, const std::string& name, hsize_t block_bytes) {

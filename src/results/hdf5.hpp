@@ -11,6 +11,14 @@
 // HDF5's C API in terms of our values. A failed call throws an Error with the library's reason.
 namespace gridcube::hdf5 {
 
+[[noreturn]] void throw_last_error();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw_last_error();
+  return status;
+}
+
 // Owns an identifier of any kind.
 class Handle {
  public:
@@ -36,6 +44,9 @@ Handle open_group(hid_t parent, const std::string& name);
 // In the order of their creation.
 Texts children(hid_t group);
 
+Handle list_space(hsize_t size);
+
+// Once for each object.
 void write_attributes(hid_t object, const Record& record);
 Record read_attributes(hid_t object);
 

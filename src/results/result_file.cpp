@@ -37,8 +37,7 @@ ResultWriter::~ResultWriter() = default;
 void ResultWriter::add(const Run& run) {
   writing(state_->pending.target(), [&] {
     const hdf5::Handle group = hdf5::create_group(state_->runs, std::to_string(state_->count++));
-    hdf5::write_attributes(group, run.summary);
-    hdf5::write_attributes(group, run.provenance);
+    hdf5::write_attributes(group, Record(run.summary).include(run.provenance));
     for (const Table& table : run.tables) {
       const hdf5::Handle columns = hdf5::create_group(group, table.name);
       for (const Column& column : table.columns) hdf5::write_column(columns, column);

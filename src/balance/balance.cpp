@@ -5,6 +5,7 @@
 #include "balance/distortion.hpp"
 #include "balance/scenario_reader.hpp"
 #include "core/line_reader.hpp"
+#include "gridcube/core/memory.hpp"
 #include "gridcube/core/quantity.hpp"
 
 namespace gridcube::balance {
@@ -86,6 +87,12 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
     Timing timing = read_timing(point);
     const Scenario scenario = read_scenario(world, file, point, timing.clock);
     for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
+    // Each policy's table is kept until the gains are known.
+    constexpr double bytes_a_row = 64;
+    const std::int64_t tasks = std::ssize(scenario.workload.tasks);
+    require_memory(static_cast<double>(tasks) *
+                       (bytes_a_task + bytes_a_row * static_cast<double>(names.size() - 1)),
+                   tasks, "tasks under these policies");
     if (timing.clock == Clock::wall && timing.scale == 0)
       timing.scale = choose_time_scale(world, scenario, names);
 

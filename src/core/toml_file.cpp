@@ -33,6 +33,20 @@ std::vector<Leaf> leaves_of(const toml::table& root) {
   return leaves;
 }
 
+// The parser limits the nesting of values, but overflows its stack on that of a dotted key.
+std::string with_shallow_keys(std::string text, const std::filesystem::path& path) {
+  constexpr int most_parts = 1000;
+  int line = 1;
+  for (int dots = 0; const char letter : text) {
+    line += letter == '\n' ? 1 : 0;
+    if (letter == '\n' || letter == ',' || letter == '=') dots = 0;
+    if (letter == '.' && ++dots == most_parts)
+      throw bad_input("{}:{}: a key has more than {} parts.\nCheck that this is the right file.",
+                      path.string(), line, most_parts);
+  }
+  return text;
+}
+
 void check_known(const TomlFile& file, const Leaf& leaf, std::span<const std::string_view> known) {
   if (std::ranges::find(known, leaf.key) != known.end()) return;
   throw bad_input("{}: the key {} is unknown.\n{}", file.place(*leaf.node), quote(leaf.key),
@@ -43,7 +57,7 @@ void check_known(const TomlFile& file, const Leaf& leaf, std::span<const std::st
 
 TomlFile::TomlFile(std::filesystem::path path) : path_(std::move(path)) {
   try {
-    root_ = toml::parse(read_text(path_));
+    root_ = toml::parse(with_shallow_keys(read_text(path_), path_));
   } catch (const toml::parse_error& error) {
     throw bad_input("{}:{}: this is not valid TOML. {}.", path_.string(), error.source().begin.line,
                     error.description());

@@ -109,7 +109,7 @@ void refuse_unread_options(const Settings& options, std::span<const BenchSetup> 
 }
 
 void check_memory(World& world, const BenchSetup& setup) {
-  constexpr double bytes_a_node = 350;
+  constexpr double bytes_a_node = 480;
   const Problem problem = setup.problem_for(std::ranges::max(setup.node_counts));
   const double in_flight = setup.clock == Clock::wall && setup.reads(parameter::bytes)
                                ? 2.0 * static_cast<double>(problem.bytes)

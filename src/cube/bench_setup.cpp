@@ -51,7 +51,7 @@ void BenchSetup::read_problem(const Settings& point) {
   const auto parse_message_bytes = [](std::string_view text) {
     const double bytes = parse_bytes(text);
     if (bytes > limits::message_bytes)
-      throw bad_input("{} is past the limit of 1 GiB.", quote(text));
+      throw bad_input("{} is past the limit of 1 GiB.\nSend more --rounds instead.", quote(text));
     return std::llround(bytes);
   };
   problem_ = {.size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))

@@ -11,7 +11,8 @@ namespace {
 
 double parse_flexibility(std::string_view text) {
   const double flexibility = lower_case(text) == "inf" ? limits::seconds * 1e9 : parse_number(text);
-  if (flexibility < 1) throw bad_input("{} is below 1, which is a rigid reservation.", quote(text));
+  if (flexibility < 1)
+    throw bad_input("{} is below 1, which is a rigid reservation.\nUse 1 or more.", quote(text));
   return flexibility;
 }
 

@@ -39,7 +39,10 @@ std::vector<Fate> Scheduler::run() {
     } else if (next != arrivals.end()) {
       event.subject = *next++;
     } else {
-      throw run_failed("{} jobs can never start.", unended_);
+      throw run_failed(
+          "{} jobs can never start, as too few nodes are ever up together.\nUse a longer --mtbf or "
+          "a shorter --mttr.",
+          unended_);
     }
     now_ = event.time;
     stop_expired();

@@ -10,7 +10,8 @@ namespace gridcube {
 
 std::int64_t task_bytes(double bytes) {
   if (bytes > limits::task_bytes) {
-    throw bad_input("a task of {} is past the limit of 1 TiB.", format_bytes(bytes));
+    throw bad_input(
+        "a task of {:.3g} bytes is past the limit of 1 TiB.\nCheck the units of its size.", bytes);
   }
   return std::llround(bytes);
 }

@@ -42,7 +42,7 @@ void admit(std::int64_t count, std::string_view noun, double bytes_each) {
 
 }  // namespace
 
-void admit_tasks(std::int64_t count) { admit(count, "tasks", 190); }
+void admit_tasks(std::int64_t count) { admit(count, "tasks", bytes_a_task); }
 void admit_jobs(std::int64_t count) { admit(count, "jobs", 400); }
 
 std::int64_t count(const Skipped& skipped) {

@@ -1,3 +1,4 @@
+#include "cli/manual.hpp"
 #include "cli/shell.hpp"
 
 namespace gridcube::test {
@@ -84,10 +85,14 @@ TEST_F(Shell, VirtualRunsGiveTheSameBitsOnAnyNumberOfRanks) {
 
 TEST_F(Shell, CalibrationWritesAMachineThatVirtualRunsRead) {
   if (Site::here().cores.size() < 2) GTEST_SKIP() << "calibration needs two cores";
-  const auto machine = sh("mpirun -n 2 gridcube calibrate --out m.toml --json").json().at(0);
+  ASSERT_EQ(sh(console_of("docs/hypercube")).status, 0);
   const auto run =
-      sh("gridcube bench stencil --nodes 4 --clock virtual --machine m.toml --json").json().at(0);
-  EXPECT_EQ(run["latency_s"], machine["latency_s"]);
+      sh("gridcube bench stencil --nodes 4 --clock virtual --machine machine.toml --json")
+          .json()
+          .at(0);
+  EXPECT_THAT(
+      folder.read("machine.toml"),
+      HasSubstr(fmt::format("latency = \"{:.0f}ns\"", run["latency_s"].get<double>() * 1e9)));
   EXPECT_NE(run["speed_per_s"], 1e9);
 }
 

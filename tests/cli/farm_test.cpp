@@ -85,7 +85,7 @@ TEST_F(Shell, KillingARankLosesNoCommandRepeatsNoRecordedOneAndLeavesNoOrphan) {
     for i in $(seq 1500); do echo "echo \$PPID >> pids; echo $i >> ran; sleep 86399.2 & sleep 0.0$((RANDOM % 9 + 1)); echo $i"; done > list
     for round in $(seq ${{GRIDCUBE_KILLS:-8}}); do
       gridcube output list.db 2>/dev/null | sort > recorded; rm -f pids ran
-      {0} &>/dev/null & until test -s pids; do sleep 0.01; done
+      {0} &>/dev/null & until test -s pids || ! kill -0 $!; do sleep 0.01; done
       sleep 0.$((RANDOM % 3))$((RANDOM % 10)); kill -KILL $(tail -3 pids | shuf -n 1 --random-source list); wait; sleep 0.1
       sort ran | comm -12 - recorded; pgrep -f '^sleep 86399.2'
     done

@@ -1,3 +1,4 @@
+#include "cli/manual.hpp"
 #include "cli/shell.hpp"
 
 namespace gridcube::test {
@@ -13,10 +14,9 @@ std::string consumer(const char* finding) {
 TEST_F(Shell, ThePackageRunsOutsideTheCheckoutAndIsFoundByCMake) {
   if (sh("command -v dpkg-shlibdeps && test ! -e " + shell_quote(SOURCE_DIR "/.conda")).status != 0)
     GTEST_SKIP() << "a .deb needs Debian's tools and libraries";
-  const Finished packed =
-      sh(fmt::format("cpack --config {} -B . && dpkg-deb -x gridcube_*.deb root && dpkg-deb -f "
-                     "gridcube_*.deb Depends",
-                     shell_quote(BUILD_DIR "/CPackConfig.cmake")));
+  const Finished packed = sh(console_of("docs/installing") +
+                             ".local/bin/gridcube --version; dpkg-deb -x gridcube_*.deb root; "
+                             "dpkg-deb -f gridcube_*.deb Depends");
   ASSERT_THAT(packed.out, HasSubstr("libhdf5")) << packed.err;
   EXPECT_THAT(sh("ldd root/usr/bin/gridcube").out, Not(HasSubstr(BUILD_DIR)));
   EXPECT_EQ(sh("mpirun --oversubscribe -n 4 root/usr/bin/gridcube balance --tasks 40 --time-scale "

@@ -121,4 +121,22 @@ TEST_F(Shell, AStudyRecordsAtEachRankCountAndPlotsEachTopologyAsEmulated) {
             0);
 }
 
+TEST_F(Shell, ManyOpenRequestsAreMatchedByTag) {
+  // All of a rank's empty messages arrive together, and then come the barrier's two.
+  const auto run =
+      sh(and_replayed(2, tour + " backlog 3000", "--speed 1e9 --latency 1ms")).json().at(0);
+  EXPECT_EQ(run["point_to_point_messages"], 6000);
+  EXPECT_NEAR(run["time_s"], 3e-3, 1e-6);
+}
+
+TEST_F(Shell, RecordingsOfDifferentCommandsMakeNoSpeedup) {
+  ASSERT_EQ(
+      sh(recorded(2, tour + " tour 9") + " && mv app.h5 other.h5 && " +
+         recorded(4, tour + " tour 1") + " && gridcube report app.h5 other.h5 --out page.html")
+          .status,
+      0);
+  EXPECT_THAT(folder.read("page.html"),
+              AllOf(HasSubstr("on 4 nodes"), Not(HasSubstr("has speedup"))));
+}
+
 }  // namespace gridcube::test

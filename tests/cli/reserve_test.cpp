@@ -80,4 +80,11 @@ TEST_F(Shell, AScheduleExportsForEvalysAndReplaysFromItsSwf) {
                     HasSubstr("\n4,virtual-clock,3,1,10,0,,,,,,,\n")));
 }
 
+TEST_F(Shell, DatesThatASpreadsheetTurnedIntoDaysAreNotTakenForSeconds) {
+  folder.write("r.csv", "earliest,latest,duration,nodes\n47920.375,47921,7200,1\n");
+  EXPECT_THAT(sh("gridcube schedule --requests r.csv --nodes 1").err,
+              HasSubstr("r.csv:2: `47920.375` could be seconds"));
+  EXPECT_EQ(sh("sed -i s/375/375s/ r.csv; gridcube schedule --requests r.csv --nodes 1").status, 0);
+}
+
 }  // namespace gridcube::test

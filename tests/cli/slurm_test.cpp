@@ -1,3 +1,4 @@
+#include "cli/manual.hpp"
 #include "cli/shell.hpp"
 
 namespace gridcube::test {
@@ -50,6 +51,30 @@ TEST_F(Slurm, ACancelledStudyResumesWithoutRepeatingAPoint) {
   for (const auto& run : sh("gridcube export out --format json").json())
     EXPECT_EQ(run["hosts"], (run["ranks"].get<int>() + 3) / 4);
   EXPECT_THAT(folder.read("out/report.html"), HasSubstr("./pi {size}"));
+}
+
+TEST_F(Slurm, TheManualsCommandsRun) {
+  folder.write("commands.txt", "echo one\n");
+  const Finished run =
+      in_cluster(console_of("docs/slurm") +
+                 "drain; ls balance-*.h5 cube/report.html; gridcube output commands.txt.db");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, testing::EndsWith("one\n"));
+}
+
+TEST_F(Shell, ArraysKeepWithinTheSitesLimit) {
+  folder.write("s.toml", "command = 'app {size}'\nranks = [2]\nsize = '1..7'");
+  folder.write("sbatch", "#!/bin/sh\necho \"$*\" | grep -o 'array=[0-9-]*' >> arrays; echo 1");
+  const auto arrays = [&](const std::string& configuration) {
+    folder.write("scontrol", "#!/bin/sh\necho '" + configuration + "'");
+    return sh("chmod +x sbatch scontrol; PATH=$PWD:$PATH gridcube study s.toml --slurm >&2; cat "
+              "arrays; rm arrays")
+        .out;
+  };
+  EXPECT_EQ(arrays("MaxArraySize = 4"), "array=0-3\narray=0-2\n");
+  EXPECT_EQ(arrays("MaxArraySize = 1001\nSchedulerParameters = max_array_tasks=5"),
+            "array=0-4\narray=0-1\n");
+  EXPECT_EQ(arrays("MaxArraySize = 0"), "");
 }
 
 }  // namespace gridcube::test

@@ -113,4 +113,33 @@ TEST_F(Shell, ReportOfAMillionTasksStaysSmall) {
   EXPECT_LT(folder.read("r.html").size(), 300'000);
 }
 
+TEST_F(Shell, AFailedPointAmongManyQuickOnesCostsOnlyItself) {
+  folder.write(
+      "s.toml",
+      "run = 'bench stencil'\nclock = 'virtual'\nranks = 4\nsize = ['9..40', 1, '41..70']");
+  const Finished run = sh("gridcube study s.toml --out out --json");
+  EXPECT_EQ(study_counts(run), std::tuple(62, 0, 1));
+  EXPECT_THAT(run.err, AllOf(HasSubstr("--size 1 "), HasSubstr("cannot be cut")));
+}
+
+TEST_F(Shell, AStudysOwnValuesKeepTheirCommasAndDots) {
+  EXPECT_THAT(
+      sh("gridcube study --dry-run " + shell_quote(SOURCE_DIR "/tests/samples/study.toml")).out,
+      AllOf(HasSubstr("--size 2001"), HasSubstr("--mesh ../meshes/a.dat\n"),
+            HasSubstr("--mesh 4,4,2\n")));
+}
+
+TEST_F(Shell, AReportPoolsOnlyLikeRunsAndEachOnlyOnce) {
+  ASSERT_EQ(
+      sh("set -e; balance='gridcube balance --clock virtual --grid hosts --tasks 9 --policy none'\n"
+         "$balance --out a.h5; $balance --out b.h5; mpirun --oversubscribe -n 3 $balance --out "
+         "c.h5\n"
+         "gridcube report . --out page.html")
+          .status,
+      0);
+  for (const char* grid : {"1/1/1", "1/1/3"})
+    EXPECT_THAT(folder.read("page.html"),
+                HasSubstr(fmt::format("<td>grid {}</td>\n<td>none</td>\n<td>1</td>", grid)));
+}
+
 }  // namespace gridcube::test

@@ -144,4 +144,13 @@ TEST(Routine, LongChainsNeedNoStack) {
   EXPECT_EQ(depth, 300'000);
 }
 
+TEST_P(NodeOnRanks, PaddingIsCountedButNotReceived) {
+  const Execution execution = run([](Node& node) -> Program {
+    node.send_as((node.id() + 1) % node.count(), 7, 100'000);
+    const std::vector<int> payload = co_await node.recv<std::vector<int>>();
+    EXPECT_THAT(payload, ElementsAre(7));
+  });
+  for (const LinkLoad& link : execution.links) EXPECT_EQ(link.bytes, link.messages * 100'000);
+}
+
 }  // namespace gridcube::test

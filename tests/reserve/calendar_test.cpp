@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gridcube/core/random.hpp"
+#include "gridcube/reserve/fit_finder.hpp"
 #include "support/support.hpp"
 
 namespace gridcube::test {
@@ -56,6 +57,25 @@ TEST(Calendar, AgreesWithCountingEveryInstant) {
         counted.add(held.back().first, nodes);
       }
     }
+  }
+}
+
+TEST(FitFinder, AgreesWithAFreshSearchAsTheCalendarFills) {
+  Random random(1, Stream::test);
+  Calendar calendar(4);
+  FitFinder finder;
+  for (int step = 0; step < 20'000; ++step) {
+    const Window window{Time{random.below(3) * random.below(5000)},
+                        Time{40'000 - random.below(3) * random.below(5000)}};
+    const Duration duration{1 + random.below(12)};
+    const int nodes = 1 + random.below(4);
+    const bool late = random.below(2) == 0;
+    const auto start = late ? finder.latest_fit(calendar, window, duration, nodes)
+                            : finder.earliest_fit(calendar, window, duration, nodes);
+    ASSERT_EQ(start, late ? calendar.latest_fit(window, duration, nodes)
+                          : calendar.earliest_fit(window, duration, nodes))
+        << step;
+    if (start) calendar.add({*start, *start + duration}, nodes);
   }
 }
 

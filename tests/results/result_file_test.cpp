@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "gridcube/core/random.hpp"
 #include "gridcube/report/export.hpp"
 #include "support/support.hpp"
 
@@ -78,6 +79,30 @@ TEST(CsvExport, KeepsTextAsTextAndLabelsEachRowWithItsClock) {
   EXPECT_EQ(out.str(), fmt::format("file,run,clock,id,finish_s\n{0},0,virtual,'=1+1,-1.5\n{0},0,"
                                    "virtual,\"a,\"\"b\"\"\",1e-09\n",
                                    file));
+}
+
+TEST(ResultFile, NoFlippedBitPassesForAFigureOrALabel) {
+  const Scratch scratch;
+  auto run = sample_run();
+  run.tables.push_back({"long", {{"time_s", "s", Numbers(5000, 0.3)}}});
+  ResultWriter writer(scratch.path() / "r.h5", false);
+  writer.add(run);
+  writer.publish();
+  const std::string whole = scratch.read("r.h5");
+  const std::string attributes = to_json(ResultReader(scratch.path() / "r.h5").attributes(0));
+  Random random(1, Stream::test);
+  int refused = 0;
+  for (std::size_t at = 0; at < whole.size(); at += 1 + random.below(at < 9000 ? 20 : 400)) {
+    std::string damaged = whole;
+    damaged[at] = static_cast<char>(damaged[at] ^ (1 << random.below(8)));
+    const std::string error = error_of([&] {
+      const ResultReader reader(scratch.write(std::to_string(at), damaged));
+      EXPECT_EQ(to_json(reader.attributes(0)), attributes) << at;
+      for (const Table& table : run.tables) EXPECT_TRUE(reader.table(0, table.name) == table) << at;
+    });
+    refused += error == "no error" ? 0 : 1;
+  }
+  EXPECT_GT(refused, 100);
 }
 
 }  // namespace gridcube::test

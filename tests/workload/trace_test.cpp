@@ -82,4 +82,33 @@ TEST(Batsim, PublicWorkloadHasItsPublishedTotal) {
   EXPECT_NEAR(to_seconds(node_time), 256'361.954, 1e-3);
 }
 
+TEST(Sacct, ReadsTheSameFromASpreadsheet) {
+  for (const char* text :
+       {"Jobs of March | main\n\nJob ID|Submit|Elapsed|N Nodes\n7|2031-03-03T09:00:00|01:00|3\n",
+        "\xEF\xBB\xBFJobID;JobName;Submit;Elapsed;NNodes\r\n;;;;\r\n7;\"a;b\";03.03.2031 "
+        "09:00;00:01:00;3\r\n",
+        "\"jobid\",\"submit\",\"elapsed\",\"nnodes\"\n\"7\",\"1930294800\",\"01:00\",\"3\"\n"}) {
+    const Job job = trace_from("dump.csv", text).jobs.at(0);
+    EXPECT_EQ(std::tuple(job.id, job.submit, job.run, job.width),
+              std::tuple("7", 1930294800s, 1min, 3));
+  }
+}
+
+TEST(Sacct, RefusesWhatItWouldMisread) {
+  const auto error = [](const std::string& row) {
+    return error_of([&] { trace_from("dump.txt", "JobID|Submit|Elapsed|NNodes\n" + row); });
+  };
+  EXPECT_THAT(error("7|47910.375|01:00|3"), HasSubstr("a spreadsheet's date"));
+  EXPECT_THAT(error("7|1930294800|01:00|#N/A"),
+              HasSubstr("dump.txt:2: `#N/A` is not a whole number"));
+}
+
+TEST(Batsim, ReadsOneLongLine) {
+  std::string text = R"({"profiles":{"p":{"type":"delay","delay":"9"}},"jobs":[)";
+  for (int id = 0; id < 30'000; ++id)
+    text += fmt::format(R"({{"id":{},"subtime":0,"res":1,"profile":"p","user":null}},)", id);
+  text.back() = ']';
+  EXPECT_EQ(trace_from("jobs.json", text + "}").jobs.size(), 30'000);
+}
+
 }  // namespace gridcube::test

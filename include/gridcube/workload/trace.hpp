@@ -20,6 +20,9 @@ void refuse_if_empty(std::string_view source, std::size_t jobs, const Skipped& s
 
 inline constexpr std::int64_t unlimited = INT64_MAX;
 
+// The least that one policy's run takes.
+inline constexpr double bytes_a_task = 190;
+
 // These throw if that many are past the limit, or could not be run in this process's memory.
 void admit_tasks(std::int64_t count);
 void admit_jobs(std::int64_t count);

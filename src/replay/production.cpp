@@ -86,6 +86,12 @@ Performance Production::perform(World& world) const {
   });
   performance.tallies = world.gather(std::move(performance.tallies));
   performance.flows = world.gather(std::move(performance.flows));
+  // A block that a damaged index has lost reads as zeros, which are events too.
+  std::int64_t events = 0;
+  for (const Tally& tally : performance.tallies) events += tally.events;
+  if (world.is_root() && recording.attributes().has("events") &&
+      recording.attributes()["events"] != Value{events})
+    throw bad_input("the recording has other events than it says.\nRecord it again.");
   std::ranges::sort(performance.tallies, {}, &Tally::rank);
   std::ranges::sort(performance.flows, {}, [](const Flow& flow) {
     return std::pair{flow.from, flow.to};

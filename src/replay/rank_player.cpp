@@ -24,7 +24,7 @@ cube::Program RankPlayer::play(cube::Node& node) {
   node_ = &node;
   communicators_.push_back({0, &theatre_.members.at(0), tally_.rank});
   const double speed = theatre_.machine.speed_of(node.id());
-  for (Event event; events_.next(event);) {
+  for (Event event; events_.next(event); ++tally_.events) {
     if (event.cpu_ns > 0) {
       co_await node.idle(from_seconds(static_cast<double>(event.cpu_ns) / speed));
       tally_.compute += resume();

@@ -30,6 +30,7 @@ struct Tally {
   Duration transfer{};
   Duration waiting{};
   std::int64_t collective_messages = 0;
+  std::int64_t events = 0;
 };
 
 // Point-to-point messages from one rank to another.

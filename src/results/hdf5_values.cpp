@@ -1,6 +1,7 @@
-#include <array>
+
 #include <cstring>
 
+#include "core/line_reader.hpp"
 #include "gridcube/core/memory.hpp"
 #include "results/hdf5.hpp"
 
@@ -78,24 +79,22 @@ decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
   return texts;
 }
 
-// Damage must not pass for a figure. A small column lies in its header, which has a checksum, and a
-// large one in chunks that have theirs.
-Handle guarded_layout(hid_t type, hsize_t rows) {
-  constexpr hsize_t most_in_header = 32 << 10;
-  constexpr hsize_t largest_chunk = 256 << 10;
-  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
-  if (rows == 0 || H5Tis_variable_str(type) > 0) return properties;
-  const hsize_t bytes = rows * H5Tget_size(type);
-  if (bytes <= most_in_header) {
-    check(H5Pset_layout(properties, H5D_COMPACT));
-    return properties;
-  }
-  const hsize_t chunk_rows = 1 + rows / (1 + bytes / largest_chunk);
-  check(H5Pset_chunk(properties, 1, std::array{std::min(chunk_rows, rows)}.data()));
-  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
-  check(H5Pset_fletcher32(properties));
-  return properties;
+// Damage must not pass for a figure. HDF5's own filter would leave the index of the chunks
+// unchecked.
+std::int64_t checksum_of_cells(const Column& column) {
+  std::uint32_t checksum = 0;
+  std::visit(
+      [&]<class Cells>(const Cells& cells) {
+        if constexpr (std::is_same_v<Cells, Texts>) {
+          for (const std::string& text : cells)
+            checksum = checksum_of({text.c_str(), std::strlen(text.c_str()) + 1}, checksum);
+        } else {
+          checksum = checksum_of(
+              {reinterpret_cast<const char*>(cells.data()), std::span(cells).size_bytes()});
+        }
+      },
+      column.values);
+  return checksum;
 }
 
 struct AsCells {
@@ -176,21 +175,34 @@ Record read_attributes(hid_t object) {
 
 void write_column(hid_t group, const Column& column) {
   write_cells(column.values, true, [&](hid_t type, const void* data) {
+    // A small column lies in its header, which is quicker and has a checksum already.
+    constexpr hsize_t most_in_header = 32 << 10;
+    const bool small = column.size() > 0 && column.size() * H5Tget_size(type) <= most_in_header &&
+                       H5Tis_variable_str(type) == 0;
+    const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_attr_creation_order(properties, H5P_CRT_ORDER_TRACKED));
+    check(H5Pset_layout(properties, small ? H5D_COMPACT : H5D_CONTIGUOUS));
     Handle dataset(H5Dcreate2(group, column.name.c_str(), type, list_space(column.size()),
-                              H5P_DEFAULT, guarded_layout(type, column.size()), H5P_DEFAULT));
+                              H5P_DEFAULT, properties, H5P_DEFAULT));
     if (column.size() > 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
-    write_attributes(dataset, Record{}.set("unit", column.unit));
+    write_attributes(dataset, Record{}
+                                  .set("unit", column.unit)
+                                  .set("crc32", small ? Value{} : checksum_of_cells(column)));
     dataset.close();
   });
 }
 
 Column read_column(hid_t group, const std::string& name) {
   const Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-  return {name, read_attributes(dataset).text("unit"),
-          read_cells(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
-                     [&](hid_t type, void* to) {
-                       check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to));
-                     })};
+  const Record about = read_attributes(dataset);
+  Column column{name, about.text("unit"),
+                read_cells(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
+                           [&](hid_t type, void* to) {
+                             check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to));
+                           })};
+  if (about.has("crc32") && about["crc32"] != Value{checksum_of_cells(column)})
+    throw bad_input("its column `{}` is damaged or was edited", name);
+  return column;
 }
 
 }  // namespace gridcube::hdf5

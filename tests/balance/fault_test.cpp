@@ -77,11 +77,11 @@ TEST(Faults, WorkWaitsForAMemberThatIsDueToJoin) {
 TEST(Faults, ARunThatCannotFinishSaysWhy) {
   EXPECT_THAT(error_of([] { runs_with(event("10", "fail", "0"), "--grid 1/2/2"); }),
               HasSubstr("no PE is left and none is due to join"));
-  EXPECT_THAT(error_of([] { runs_with("", "--grid 1/1/2 --mtbf 1000"); }),
+  EXPECT_THAT(error_of([] { runs_with("seed = 1", "--grid 1/1/2 --mtbf 1000"); }),
               HasSubstr("no PE is left"));
   EXPECT_THAT(error_of([] {
                 runs_with(
-                    "",
+                    "seed = 1",
                     "--grid 1/1/2 --tasks 2 --instructions 1e4 --mtbf 100 --mttr 1 --heartbeat 5");
               }),
               HasSubstr("keep failing"));
@@ -90,7 +90,7 @@ TEST(Faults, ARunThatCannotFinishSaysWhy) {
 }
 
 TEST(Faults, ComeAtTheirRateAndAlikeForEveryPolicy) {
-  const auto runs = runs_with("",
+  const auto runs = runs_with("seed = 1",
                               "--grid 2/4/5 --tasks 20000 --load 0.5 --mtbf 900 --mttr 100 "
                               "--failure-level network --policy none,adaptive");
   const double expected = runs.at(1).summary.number("makespan_s") / 1000 * 40;

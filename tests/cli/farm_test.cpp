@@ -114,7 +114,7 @@ TEST_F(Slurm, AFarmIsCancelledResumesAndRequeuesItself) {
     job=$(sbatch --parsable $scripts/farm.sbatch list); await 20; scancel $job; drain
     job=$(sbatch --parsable $scripts/farm.sbatch list --json); await 120; scancel --batch --signal=USR1 $job
     until [[ $(squeue --noheader --format %T) == PENDING ]]; do sleep 0.1; done; scontrol update job $job StartTime=now; drain
-    gridcube output list.db | diff - <(seq 300) >&2 && grep '^{' slurm-$job.out)");
+    cat slurm-$job.out >&2; gridcube output list.db | cmp - <(seq 300) >&2 && grep '^{' slurm-$job.out)");
   EXPECT_GT(run.json().at(0)["resumed"], 120);
 }
 

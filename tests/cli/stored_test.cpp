@@ -53,7 +53,7 @@ TEST_F(Stored, AMachineGivesItsLinkAndSpeeds) {
           .json()
           .at(0);
   EXPECT_EQ(run["latency_s"], 912e-9);
-  EXPECT_EQ(run["speed_per_s"], );
+  EXPECT_EQ(run["speed_per_s"], 2.0719e+10);
 }
 
 TEST_F(Stored, DamagedDatabasesAreRefused) {

@@ -18,6 +18,29 @@ Timing read_timing(const Settings& point) {
           .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
 }
 
+std::vector<Run> run_policies(World& world, const Scenario& scenario,
+                              std::span<const std::string> names, Timing timing) {
+  // Each policy's table is kept until the gains are known.
+  constexpr double bytes_a_row = 64;
+  const std::int64_t tasks = std::ssize(scenario.workload.tasks);
+  require_memory(static_cast<double>(tasks) *
+                     (bytes_a_task + bytes_a_row * static_cast<double>(names.size() - 1)),
+                 tasks, "tasks under these policies");
+
+  const auto run_all = [&] {
+    std::vector<Run> runs;
+    for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
+    return runs;
+  };
+  if (timing.clock != Clock::wall || timing.scale > 0) return run_all();
+  timing.scale = choose_time_scale(world, scenario, names);
+  std::vector<Run> runs = run_all();
+  const double calmer = world.broadcast(world.is_root() ? calmer_time_scale(runs) : 0.0);
+  if (calmer == 0) return runs;
+  timing.scale = calmer;
+  return run_all();
+}
+
 void add_gains(std::vector<Run>& runs) {
   const auto none =
       std::ranges::find(runs, "none", [](const Run& run) { return run.summary.text("policy"); });
@@ -87,17 +110,7 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
     Timing timing = read_timing(point);
     const Scenario scenario = read_scenario(world, file, point, timing.clock);
     for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
-    // Each policy's table is kept until the gains are known.
-    constexpr double bytes_a_row = 64;
-    const std::int64_t tasks = std::ssize(scenario.workload.tasks);
-    require_memory(static_cast<double>(tasks) *
-                       (bytes_a_task + bytes_a_row * static_cast<double>(names.size() - 1)),
-                   tasks, "tasks under these policies");
-    if (timing.clock == Clock::wall && timing.scale == 0)
-      timing.scale = choose_time_scale(world, scenario, names);
-
-    std::vector<Run> runs;
-    for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
+    std::vector<Run> runs = run_policies(world, scenario, names, timing);
     if (!world.is_root()) continue;
 
     add_gains(runs);

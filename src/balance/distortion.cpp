@@ -112,4 +112,19 @@ double choose_time_scale(World& world, const Scenario& scenario,
   return world.broadcast(settle_time_scale(scale, longest_s));
 }
 
+double calmer_time_scale(std::span<const Run> runs) {
+  double worst = 0;
+  double longest_s = 0;
+  for (const Run& run : runs) {
+    worst = std::max(worst, run.summary.number("distortion_percent") / 100);
+    longest_s = std::max(longest_s, run.summary.number("makespan_s"));
+  }
+  if (worst <= promised_distortion) return 0;
+  // No scale helps on cores that other programs have taken, so the price of trying is bounded.
+  constexpr double most_slowing = 4;
+  const double scale =
+      runs[0].summary.number("time_scale") / std::min(worst / planned_distortion, most_slowing);
+  return longest_s / scale > longest_default_run_s / 2 ? 0 : settle_time_scale(scale, longest_s);
+}
+
 }  // namespace gridcube::balance

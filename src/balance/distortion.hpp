@@ -15,4 +15,7 @@ double measured_distortion(const Workload& workload, std::span<const Completion>
 double choose_time_scale(World& world, const Scenario& scenario,
                          std::span<const std::string> policies);
 
+// If real delays added more than 5% to any of these runs, a scale for a second try; otherwise 0.
+double calmer_time_scale(std::span<const Run> runs);
+
 }  // namespace gridcube::balance

@@ -52,10 +52,10 @@ Lateness typical_lateness(World& world) {
 
 double settle_time_scale(double largest, double span_s) {
   constexpr double shortest_run_s = 3;
-  constexpr double longest_run_s = 900;
+
   const double scale =
       parse_number(fmt::format("{:.1e}", std::min(largest, span_s / shortest_run_s)));
-  if (span_s > scale * longest_run_s) {
+  if (span_s > scale * longest_default_run_s) {
     throw bad_input(
         "for real delays to distort it by under 5%, a run would take {:.3g} s of real time.\n"
         "Add `--clock virtual`, or accept that with `--time-scale {}`, or choose a larger scale.",

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "balance/distortion.hpp"
 #include "balance/ideal.hpp"
 #include "balance/policies/transfer_plan.hpp"
 #include "support/support.hpp"
@@ -92,6 +93,22 @@ TEST(TransferPlan, MovesOnlyTasksThatFitAndFinishSoonerAfterPaying) {
   const auto moved = select_tasks(queue, load, {.room = 25, .speed = 1}, {0s, 1}, 0);
   ASSERT_EQ(moved.size(), 1);
   EXPECT_EQ(moved[0].index, 1);
+}
+
+TEST(TimeScale, ASecondTryIsSlowerByWhatTheWorstRunNeeds) {
+  const auto after = [](double worst_percent, double makespan_s) {
+    std::vector<gridcube::Run> runs(2);
+    for (auto& run : runs)
+      run.summary.set("time_scale", 600.0)
+          .set("makespan_s", makespan_s)
+          .set("distortion_percent", 1.0);
+    runs[1].summary.set("distortion_percent", worst_percent);
+    return calmer_time_scale(runs);
+  };
+  EXPECT_EQ(after(4.9, 6000), 0);
+  EXPECT_EQ(after(6, 6000), 200);
+  EXPECT_EQ(after(90, 6000), 150);
+  EXPECT_EQ(after(6, 500'000), 0) << "it would take too long";
 }
 
 }  // namespace gridcube::test

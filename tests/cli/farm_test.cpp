@@ -113,7 +113,9 @@ TEST_F(Slurm, AFarmIsCancelledResumesAndRequeuesItself) {
     await() { until (($(gridcube output list.db 2>/dev/null | wc -l) > $1)); do sleep 0.1; done; }
     job=$(sbatch --parsable $scripts/farm.sbatch list); await 20; scancel $job; drain
     job=$(sbatch --parsable $scripts/farm.sbatch list --json); await 120; scancel --batch --signal=USR1 $job
-    until [[ $(squeue --noheader --format %T) == PENDING ]]; do sleep 0.1; done; scontrol update job $job StartTime=now; drain
+    until [[ $(squeue --noheader --format %T) == PENDING ]]; do sleep 0.1; done
+    sleep 3 # A credential that is as old as the requeue counts as revoked.
+    scontrol update job $job StartTime=now; drain
     cat slurm-$job.out >&2; gridcube output list.db | cmp - <(seq 300) >&2 && grep '^{' slurm-$job.out)");
   EXPECT_GT(run.json().at(0)["resumed"], 120);
 }

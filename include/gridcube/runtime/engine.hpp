@@ -66,9 +66,11 @@ struct Lateness {
 };
 Lateness typical_lateness(World& world);
 
-// What a default time scale lets real delays add: well under the 5% that is promised, since other
-// programs may share the cores.
+// What a default time scale lets real delays add: well under what is promised, since other programs
+// may share the cores.
 inline constexpr double planned_distortion = 0.02;
+inline constexpr double promised_distortion = 0.05;
+inline constexpr double longest_default_run_s = 900;
 
 // A round scale, up to `largest`, at which `span_s` of scenario time takes at least some seconds.
 // Throws if it would take very long.

@@ -126,6 +126,16 @@ void pack(const fs::path& folder, int ranks, std::span<const std::string> comman
                      .set("version", GRIDCUBE_VERSION));
 }
 
+// Under another Open MPI's launcher, each copy of a program runs as a job of its own.
+void refuse_unjoined(int ranks) {
+  const char* launched = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (launched == nullptr || std::atoi(launched) == ranks) return;
+  throw run_failed(
+      "{} ranks were launched, but the program saw {}, so no recording is made.\nBuild it with the "
+      "Open MPI that launches it.",
+      launched, ranks);
+}
+
 std::string why_unrecorded(const std::string& program, const SpoolHeader& header, int status) {
   if (status == 127 && header.ranks == 0)
     return fmt::format("{} could not be started", quote(program));
@@ -134,8 +144,9 @@ std::string why_unrecorded(const std::string& program, const SpoolHeader& header
                        quote(program));
   return fmt::format(
       "rank {} {} before MPI_Finalize", launcher_rank(),
-      status > 128 ? fmt::format("died of signal {} ({})", status - 128, strsignal(status - 128))
-                   : fmt::format("exited with {}", status));
+      status > 128 && status - 128 < NSIG
+          ? fmt::format("died of signal {} ({})", status - 128, strsignal(status - 128))
+          : fmt::format("exited with {}", status));
 }
 
 }  // namespace
@@ -173,6 +184,7 @@ int record(std::span<const std::string> command, fs::path file, bool replace) {
     return ending.status;
   }
   try {
+    refuse_unjoined(header.ranks);
     pack(folder, header.ranks, command, file, replace);
   } catch (...) {
     fs::remove_all(folder, ignored);

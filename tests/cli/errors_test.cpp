@@ -29,12 +29,15 @@ TEST_F(Shell, BadInputEndsAllRanksWithOneMessageAndNoFile) {
 
 TEST_F(Shell, InterruptEndsAllRanksWithOneMessageAndNoFile) {
   for (const char* launcher : {"", "mpirun --oversubscribe -n 3"}) {
-    const Finished run = sh(fmt::format(
-        "set -m; {} gridcube balance --time-scale 1 &\n"
-        "until compgen -G '.gridcube-*'; do sleep 0.05; done; sleep 0.2; kill -INT $!; wait $!",
-        launcher));
+    const Finished run =
+        sh(fmt::format("set -m; {} gridcube balance --time-scale 1 &\n"
+                       "until compgen -G '.gridcube-*' || ! kill -0 $!; do sleep 0.05; done; sleep "
+                       "0.2; kill -INT $!; wait $!",
+                       launcher));
     EXPECT_NE(run.status, 0);
-    EXPECT_EQ(run.messages(), 1) << run.err;
+    // Once interrupted, Open MPI 5's launcher passes on no more output.
+    EXPECT_THAT(run.messages(), AllOf(testing::Ge(*launcher == '\0' ? 1 : 0), testing::Le(1)))
+        << run.err;
     EXPECT_THAT(folder.files(), ElementsAre());
   }
 }

@@ -66,8 +66,9 @@ TEST_F(Shell, FortranAndPythonProgramsAreRecorded) {
 }
 
 TEST_F(Shell, DebiansHpccAndNetpipeReplay) {
-  if (sh("command -v hpcc && command -v NPopenmpi").status != 0)
-    GTEST_SKIP() << "this needs hpcc and NPopenmpi";
+  if (sh("command -v hpcc && command -v NPopenmpi && test $(command -v mpirun) -ef /usr/bin/mpirun")
+          .status != 0)
+    GTEST_SKIP() << "this needs Debian's hpcc, NPopenmpi and MPI";
   EXPECT_GT(
       sh(and_replayed(2, "NPopenmpi -u 1024 -n 20 -p 0")).json().at(0)["point_to_point_messages"],
       1000);
@@ -103,6 +104,11 @@ TEST_F(Shell, RecordingKeepsOutputAndStatusAndSaysWhyItCannotBeMade) {
     EXPECT_THAT(run.err, HasSubstr(message));
     EXPECT_THAT(folder.files(), Not(testing::Contains("app.h5")));
   }
+  EXPECT_THAT(
+      sh("OMPI_COMM_WORLD_SIZE=4 gridcube record --out app.h5 -- env -u OMPI_COMM_WORLD_SIZE " +
+         tour + " tour")
+          .err,
+      HasSubstr("4 ranks were launched, but the program saw 1"));
   EXPECT_THAT(sh(and_replayed(2, tour + " one-sided")).err,
               HasSubstr("used MPI_Win_fence on rank 0, which is not modelled"));
 }

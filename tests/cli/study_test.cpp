@@ -50,7 +50,8 @@ TEST_F(Shell, AStudyNamesTheKeyThatItDoesNotKnow) {
 TEST_F(Shell, TheWarningSignalSavesTheRunsThatHaveEnded) {
   const Finished run =
       sh("mpirun --oversubscribe -n 3 gridcube balance --tasks 9 --time-scale 1e5,1 --out r.h5 &\n"
-         "until compgen -G '.gridcube-*'; do sleep 0.05; done; sleep 2; kill -USR1 $!; wait $!");
+         "until compgen -G '.gridcube-*' || ! kill -0 $!; do sleep 0.05; done; sleep 2; kill -USR1 "
+         "$!; wait $!");
   EXPECT_EQ(run.status, 1);
   EXPECT_EQ(run.messages(), 1) << run.err;
   EXPECT_EQ(sh("gridcube export r.h5 --format json").json().size(), 2);

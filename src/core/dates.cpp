@@ -1,7 +1,6 @@
 #include "gridcube/core/dates.hpp"
 
-#include <date/tz.h>
-#include <fmt/chrono.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <charconv>
@@ -17,13 +16,14 @@ namespace {
 
 using Seconds = std::chrono::seconds;
 
-std::optional<date::local_days> read_day(const std::string& text) {
+std::optional<absl::CivilDay> read_day(const std::string& text) {
   const auto read_as = [&](const char* format) {
     std::tm fields{};
     const char* end = strptime(text.c_str(), format, &fields);
-    const auto day = date::year{fields.tm_year + 1900} / (fields.tm_mon + 1) / fields.tm_mday;
-    const bool whole = end != nullptr && *end == '\0' && day.ok() && day.year() >= date::year{1000};
-    return whole ? std::optional{date::local_days{day}} : std::nullopt;
+    const absl::CivilDay day(fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday);
+    const bool whole =
+        end != nullptr && *end == '\0' && day.day() == fields.tm_mday && day.year() >= 1000;
+    return whole ? std::optional{day} : std::nullopt;
   };
   for (const char* format :
        {"%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d %Y", "%b %d, %Y"}) {
@@ -76,20 +76,8 @@ Seconds read_offset(std::string text) {
   return std::chrono::minutes{text[0] == '-' ? -minutes : minutes};
 }
 
-Seconds offset_at(const date::time_zone* zone, Time time) {
-  return zone == nullptr
-             ? Seconds{}
-             : zone->get_info(date::sys_seconds{std::chrono::floor<Seconds>(time)}).offset;
-}
-
-Seconds offset_of_local(const date::time_zone* zone, date::local_seconds local,
-                        std::string_view text) {
-  if (zone == nullptr) return {};
-  const date::local_info info = zone->get_info(local);
-  if (info.result == date::local_info::unique) return info.first.offset;
-  throw bad_input(
-      "{} {} in {}, as the clocks change then.\nAdd its offset from UTC, like +01:00.", quote(text),
-      info.result == date::local_info::ambiguous ? "comes twice" : "does not exist", zone->name());
+absl::Time instant_of(Time time) {
+  return absl::FromUnixSeconds(std::chrono::floor<Seconds>(time).count());
 }
 
 }  // namespace
@@ -118,18 +106,28 @@ Error day_number_error(std::string_view text) {
       quote(text), text);
 }
 
+// Abseil's, since it follows a zone's standing rule past the last change that its file lists, which
+// may be in 1996.
+struct TimeZone::Rules {
+  absl::TimeZone zone;
+
+  static absl::TimeZone of(const TimeZone& own) {
+    return own.rules_ ? own.rules_->zone : absl::UTCTimeZone();
+  }
+};
+
 TimeZone::TimeZone(std::string_view name) {
   const char* own = std::getenv("TZ");
   if (name.empty() && own != nullptr) name = *own == ':' ? own + 1 : own;
   if (const std::string lower = lower_case(name); lower == "utc" || lower == "gmt" || lower == "z")
     return;
-  try {
-    zone_ = name.empty() ? date::current_zone() : date::locate_zone(name);
-  } catch (const std::runtime_error&) {
+  absl::TimeZone zone = absl::LocalTimeZone();
+  if (!name.empty() && !absl::LoadTimeZone(std::string(name), &zone))
     throw bad_input(
         "the time zone {} is unknown.\nName one like Europe/Berlin or UTC with --time-zone.",
         quote(name));
-  }
+  name_ = name.empty() ? "this host's time zone" : name;
+  rules_ = std::make_shared<Rules>(Rules{zone});
 }
 
 Time TimeZone::parse(std::string_view text, std::optional<Time> now) const {
@@ -147,31 +145,35 @@ Time TimeZone::parse(std::string_view text, std::optional<Time> now) const {
   const auto parts = take_apart(std::string(text));
   if (!parts) throw refuse();
   const bool has_offset = parts->zone.starts_with('+') || parts->zone.starts_with('-');
-  const date::time_zone* zone =
-      parts->zone.empty() || has_offset ? zone_ : TimeZone(parts->zone).zone_;
+  const TimeZone named = parts->zone.empty() ? *this : TimeZone(has_offset ? "UTC" : parts->zone);
+  const absl::TimeZone zone =
+      has_offset ? absl::FixedTimeZone(static_cast<int>(read_offset(parts->zone).count()))
+                 : Rules::of(named);
 
-  std::optional<date::local_days> day;
+  std::optional<absl::CivilDay> day;
   if (const std::string word = lower_case(parts->day);
       now && (word == "today" || word == "tomorrow" || (word.empty() && !text.empty()))) {
-    day = date::local_days{std::chrono::floor<date::days>(*now + offset_at(zone, *now))} +
-          date::days{word == "tomorrow" ? 1 : 0};
+    day = absl::ToCivilDay(instant_of(*now), zone) + (word == "tomorrow" ? 1 : 0);
   } else {
     day = read_day(parts->day);
   }
   if (!day) throw refuse();
-  const date::local_seconds local = *day + parts->of_day;
-  const Seconds utc = local.time_since_epoch() -
-                      (has_offset ? read_offset(parts->zone) : offset_of_local(zone, local, text));
+
+  const absl::TimeZone::TimeInfo found = zone.At(absl::CivilSecond(*day) + parts->of_day.count());
+  if (found.kind != absl::TimeZone::TimeInfo::UNIQUE) {
+    throw bad_input(
+        "{} {} in {}, as the clocks change then.\nAdd its offset from UTC, like +01:00.",
+        quote(text),
+        found.kind == absl::TimeZone::TimeInfo::REPEATED ? "comes twice" : "does not exist",
+        named.name());
+  }
+  const Seconds utc{absl::ToUnixSeconds(found.pre)};
   if (utc < Seconds{} || utc > std::chrono::floor<Seconds>(end_of_time)) throw refuse();
   return utc;
 }
 
 std::string TimeZone::iso(Time time) const {
-  const Seconds offset = offset_at(zone_, time);
-  const auto minutes = std::abs(offset.count()) / 60;
-  return fmt::format("{:%FT%T}{}{:02}:{:02}",
-                     fmt::gmtime((std::chrono::floor<Seconds>(time) + offset).count()),
-                     offset < Seconds{} ? '-' : '+', minutes / 60, minutes % 60);
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%S%Ez", instant_of(time), Rules::of(*this));
 }
 
 std::string TimeZone::brief(Time time) const {
@@ -179,7 +181,5 @@ std::string TimeZone::brief(Time time) const {
   text[10] = ' ';
   return text.ends_with(":00") ? text.substr(0, 16) : text;
 }
-
-std::string TimeZone::name() const { return zone_ == nullptr ? "UTC" : zone_->name(); }
 
 }  // namespace gridcube

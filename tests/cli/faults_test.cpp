@@ -19,6 +19,8 @@ TEST_F(Shell, RealRanksSurviveFailuresOfTheRootAndAThirdOfThePes) {
 }
 
 TEST_F(Hosts, AHostThatIsCutOffRejoinsAndNothingIsRecordedTwice) {
+  if (sh("mpirun --version | grep -q ' 4[.]'").status != 0)
+    GTEST_SKIP() << "Open MPI 5 ends a job in which a connection cannot be made";
   // The result file's draft appears as the run is about to start.
   const auto runs =
       sh(mpirun(32) + "--map-by ppr:8:node " +

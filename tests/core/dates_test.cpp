@@ -20,6 +20,9 @@ TEST(Dates, EverySpellingOfOneInstantAgrees) {
   }
   EXPECT_EQ(berlin.iso(instant), "2031-03-13T09:00:00+01:00");
   EXPECT_EQ(berlin.brief(berlin.parse("2031-07-01", std::nullopt)), "2031-07-01 00:00");
+  // Past the last change that a zone's file lists.
+  EXPECT_EQ(berlin.iso(berlin.parse("2060-07-01 12:00", std::nullopt)),
+            "2060-07-01T12:00:00+02:00");
 }
 
 TEST(Dates, WhatHasTwoReadingsOrNoneIsRefused) {

@@ -1,15 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "gridcube/core/error.hpp"
 #include "gridcube/core/time.hpp"
-
-namespace date {
-class time_zone;
-}
 
 namespace gridcube {
 
@@ -38,11 +35,14 @@ class TimeZone {
   std::string iso(Time time) const;
   // `2031-03-03 09:00`, with seconds if it has any.
   std::string brief(Time time) const;
-  std::string name() const;
+  const std::string& name() const { return name_; }
 
  private:
+  struct Rules;
+
+  std::string name_ = "UTC";
   // Null for UTC, which needs no database.
-  const date::time_zone* zone_ = nullptr;
+  std::shared_ptr<const Rules> rules_;
 };
 
 }  // namespace gridcube

@@ -189,6 +189,20 @@ def replay() -> None:
         show("exchange on 256 ranks", *times, theirs["wall_s"] / ours["process_s"], 20)
 
 
+def study() -> None:
+    runs_s = gridcube("balance --clock virtual --tasks 4000 --seed 1..1000")[0]["process_s"]
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Path(folder, "s.toml")
+        plan.write_text("run = 'balance'\nclock = 'virtual'\ntasks = 4000\nseed = '1..1000'")
+        start = time.perf_counter()
+        output_of([*ONE_CORE, PROGRAM, "study", str(plan), "--out", f"{folder}/out"])
+        study_s = time.perf_counter() - start
+    print(
+        f"1,000 points: {study_s:.1f} s as a study, {runs_s:.1f} s as one sweep, "
+        f"{study_s / runs_s - 1:+.0%}, target under 10%"
+    )
+
+
 def farm() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "list").write_text("true\n" * 20000)
@@ -199,7 +213,8 @@ def farm() -> None:
 
 
 SECTIONS: list[Callable[[], None]] = [
-    kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, farm,
+    kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, study,
+    farm,
 ]
 
 

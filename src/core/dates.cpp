@@ -80,6 +80,14 @@ absl::Time instant_of(Time time) {
   return absl::FromUnixSeconds(std::chrono::floor<Seconds>(time).count());
 }
 
+// With `now`, a time of day alone is today's.
+std::optional<absl::CivilDay> name_day(const std::string& text, std::optional<Time> now,
+                                       absl::TimeZone zone) {
+  const std::string word = lower_case(text);
+  if (!now || (!word.empty() && word != "today" && word != "tomorrow")) return read_day(text);
+  return absl::ToCivilDay(instant_of(*now), zone) + (word == "tomorrow" ? 1 : 0);
+}
+
 }  // namespace
 
 Time date_now() {
@@ -150,13 +158,7 @@ Time TimeZone::parse(std::string_view text, std::optional<Time> now) const {
       has_offset ? absl::FixedTimeZone(static_cast<int>(read_offset(parts->zone).count()))
                  : Rules::of(named);
 
-  std::optional<absl::CivilDay> day;
-  if (const std::string word = lower_case(parts->day);
-      now && (word == "today" || word == "tomorrow" || (word.empty() && !text.empty()))) {
-    day = absl::ToCivilDay(instant_of(*now), zone) + (word == "tomorrow" ? 1 : 0);
-  } else {
-    day = read_day(parts->day);
-  }
+  const auto day = name_day(parts->day, text.empty() ? std::nullopt : now, zone);
   if (!day) throw refuse();
 
   const absl::TimeZone::TimeInfo found = zone.At(absl::CivilSecond(*day) + parts->of_day.count());

@@ -59,7 +59,11 @@ class RankPlayer {
     std::int32_t source = 0;
     std::int32_t tag = 0;
 
-    auto operator<=>(const Channel&) const = default;
+    bool operator==(const Channel&) const = default;
+    bool operator<(const Channel& other) const {
+      return std::tie(communicator, source, tag) <
+             std::tie(other.communicator, other.source, other.tag);
+    }
   };
   // A packet's payload. Links time it as `bytes`.
   struct Note {

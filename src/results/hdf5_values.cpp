@@ -153,7 +153,7 @@ void write_attributes(hid_t object, const Record& record) {
       write(name, list_space(list->size()), type, data);
     });
     if (const auto* text = std::get_if<std::string>(&value))
-      texts.append(name).append(1, '\0').append(text->c_str()).append(1, '\0');
+      texts.append(name).append(1, '\0').append(*text, 0, text->find('\0')).append(1, '\0');
   }
   if (!texts.empty()) write(checked_texts, scalar, text_type(texts.size()), texts.data());
 }

@@ -58,8 +58,7 @@ void add_command_points(std::vector<Point>& points, Part& part, const Point& bla
                         const Placed& command) {
   const std::vector<int> ranks = part.take_ranks();
   if (ranks.empty()) throw bad_input("{}: this needs a list of `ranks`.", command.place);
-  const auto scaling = part.take("scaling");
-  const bool weak = scaling && scaling->read(parse_is_weak);
+  const bool weak = part.take("scaling").value_or(Placed{"strong"}).read(parse_is_weak);
   const auto size = part.take(weak ? "size-per-rank" : "size");
   if (size.has_value() != (command.text.find("{size}") != std::string::npos)) {
     throw bad_input("{}: {{size}} in the command and `{}` go together.\nGive both or neither.",

@@ -50,7 +50,7 @@ SHAPES = [
     "--grid $n/1/1 --tasks $((10 * n)) --homes skewed",
     "--grid 2/2/$((n / 4)) --tasks $((10 * n)) --homes one",
     "--tasks $((20 * n)) --homes one --instructions 1 --speed 1",
-    "--tasks $((20 * n)) --homes one --load 2 --bytes 100GB",
+    "--tasks $((20 * n)) --homes one --load 2 --bytes 1GB",
     "--tasks $((20 * n)) --homes root --load 2 --order shortest --instructions 'pareto(1,1.2)'",
 ]
 SWF_JOB = '$1, $1 * 60, 5, 1 + $1 % 977, 1 + $1 % 7, "-1 -1 -1 1000 -1 1 3 1 1 1 1 -1 -1"'

@@ -68,4 +68,12 @@ TEST(Scenario, UnevenTreesTakeSpeedsByCluster) {
   EXPECT_THAT(pes.integers("network"), ElementsAre(0, 1, 1, 2, 2));
 }
 
+TEST(Adaptive, DoesNotQueueMoreOnALinkThanItCouldRunAtHome) {
+  // Each task is 80 s on the link between clusters, and 34 s of work.
+  const auto runs = runs_of(
+      balance::compare_policies, balance::parameters(),
+      "--clock virtual --tasks 6000 --homes one --load 2 --bytes 1GB --policy none,adaptive");
+  EXPECT_GT(runs.at(1).summary.number("gain_percent"), 80);
+}
+
 }  // namespace gridcube::test

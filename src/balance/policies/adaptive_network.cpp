@@ -122,22 +122,33 @@ class NetworkManager final : public Policy {
     std::vector<std::size_t> positions(
         std::min<std::size_t>(tasks.size(), searched + 4 * order.tasks));
     std::iota(positions.begin(), positions.end(), 0);
-    // A task whose bytes would take longer than all the work here is better left.
-    const Link link = seat.grid().link(seat.address().pe, order.receiver.pe);
+    // A task whose bytes would arrive after all the work here is done is better left.
+    const Level level =
+        std::max(seat.grid().common_level(seat.address().pe, order.receiver.pe), Level::network);
+    const Link link = seat.grid().links[level];
     const Load load = seat.load();
-    std::erase_if(positions, [&](std::size_t position) {
-      return to_seconds(link.hold(tasks[position].bytes)) * load.speed > load.instructions;
-    });
+    double& link_free_s = link_free_s_[level];
+    link_free_s = std::max(link_free_s, to_seconds(seat.now()));
+    const auto arrives_late = [&](std::size_t position) {
+      return (link_free_s - to_seconds(seat.now()) + to_seconds(link.hold(tasks[position].bytes))) *
+                 load.speed >
+             load.instructions;
+    };
+    std::erase_if(positions, arrives_late);
     if (positions.empty()) {
       if (!tasks.empty()) silent_until_ = seat.now() + seat.tuning().period;
       return seat.tell(order.receiver, Nothing{});
     }
-    const auto given =
-        positions.begin() + std::min<std::ptrdiff_t>(order.tasks, std::ssize(positions));
+    auto given = positions.begin() + std::min<std::ptrdiff_t>(order.tasks, std::ssize(positions));
     std::nth_element(positions.begin(), given, positions.end(),
                      [&](std::size_t one, std::size_t other) {
                        return GoesFirst{Order::shortest}(tasks[one], tasks[other]);
                      });
+    given = std::find_if(positions.begin(), given, [&](std::size_t position) {
+      if (arrives_late(position)) return true;
+      link_free_s += to_seconds(link.hold(tasks[position].bytes));
+      return false;
+    });
     std::sort(positions.begin(), given);
     seat.send(order.receiver, seat.queue().remove({positions.begin(), given}));
   }
@@ -150,6 +161,8 @@ class NetworkManager final : public Policy {
   Time gathering_until_ = Time::min();
   // After refusing an order, so as not to be asked again at once.
   Time silent_until_ = Time::min();
+  // When what it has given away will have left.
+  PerLevel<double> link_free_s_;
 };
 
 }  // namespace

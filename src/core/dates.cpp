@@ -129,7 +129,7 @@ TimeZone::TimeZone(std::string_view name) {
   if (name.empty() && own != nullptr) name = *own == ':' ? own + 1 : own;
   if (const std::string lower = lower_case(name); lower == "utc" || lower == "gmt" || lower == "z")
     return;
-  absl::TimeZone zone = absl::LocalTimeZone();
+  absl::TimeZone zone = name.empty() ? absl::LocalTimeZone() : absl::UTCTimeZone();
   if (!name.empty() && !absl::LoadTimeZone(std::string(name), &zone))
     throw bad_input(
         "the time zone {} is unknown.\nName one like Europe/Berlin or UTC with --time-zone.",

@@ -114,6 +114,13 @@ std::optional<double> read_seconds(std::string_view text) {
   return seconds;
 }
 
+Duration as_delay(Duration delay, std::string_view text) {
+  if (to_seconds(delay) > limits::delay_seconds)
+    throw bad_input("{} is past the limit of {:g} s.\nCheck its unit.", quote(text),
+                    limits::delay_seconds);
+  return delay;
+}
+
 std::string format_in(double value, std::span<const Unit> rising_units) {
   Unit best = rising_units.front();
   for (const Unit& unit : rising_units) {
@@ -202,17 +209,10 @@ Duration parse_positive_duration(std::string_view text) {
   return duration;
 }
 
-Duration parse_latency(std::string_view text) {
-  const Duration latency = parse_duration(text);
-  if (to_seconds(latency) > limits::delay_seconds)
-    throw bad_input("{} is past the limit of {:g} s.\nCheck its unit.", quote(text),
-                    limits::delay_seconds);
-  return latency;
-}
+Duration parse_latency(std::string_view text) { return as_delay(parse_duration(text), text); }
 
 Duration parse_period(std::string_view text) {
-  parse_latency(text);
-  return parse_positive_duration(text);
+  return as_delay(parse_positive_duration(text), text);
 }
 
 double parse_bytes(std::string_view text) {

@@ -11,13 +11,15 @@ namespace gridcube::replay {
 template <class Key, class Thing>
 class Pending {
  public:
-  // Valid until the next change.
-  Thing& add(const Key& key, Thing thing) {
-    if (few_.size() < most_scanned && many_.empty())
-      return few_.emplace_back(key, std::move(thing)).second;
-    return many_.emplace(key, std::move(thing))->second;
+  void add(const Key& key, Thing thing) {
+    if (few_.size() < most_scanned && many_.empty()) {
+      few_.emplace_back(key, std::move(thing));
+    } else {
+      many_.emplace(key, std::move(thing));
+    }
   }
 
+  // Valid until the next change.
   Thing* find(const Key& key) {
     if (const auto found = among_few(key); found != few_.end()) return &found->second;
     const auto found = among_many(key);

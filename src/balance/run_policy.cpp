@@ -95,6 +95,7 @@ void summarise_tasks(Record& summary, const Scenario& scenario, const History& h
   summary.set("tasks", std::ssize(workload.tasks))
       .set("skipped", count(workload.skipped))
       .set("skipped_reasons", describe(workload.skipped))
+      .set("input_notes", describe(workload.notes))
       .set("completed", std::ssize(history.completions))
       .set("reruns", history.reruns)
       .set("duplicates", history.duplicates)

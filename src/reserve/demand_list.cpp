@@ -72,6 +72,7 @@ DemandSource::DemandSource(const Settings& point)
       load(point.find(parameter::load, parse_positive)),
       trace(read_trace_options(point)),
       limit(point.find(parameter::limit, whole_in(1, limits::tasks)).value_or(unlimited)),
+      speed(point.get(parameter::speed, parse_speed)),
       jobs(point.get(parameter::jobs, whole_in(1, limits::tasks))),
       run_time(point.get(parameter::run_time, distribution_of([](std::string_view text) {
                            return to_seconds(parse_duration(text));

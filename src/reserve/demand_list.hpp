@@ -18,6 +18,9 @@ struct DemandList {
   // On the real machine, over the jobs for which the trace has one.
   std::optional<double> recorded_mean_wait_s;
   std::optional<std::uint32_t> checksum;
+  Notes notes;
+  // Utilization is counted from here; see `Trace`.
+  Time complete_from{};
 };
 
 // The options that say where the jobs come from, read and checked.
@@ -28,6 +31,8 @@ struct DemandSource {
   std::optional<double> load;
   TraceOptions trace;
   std::int64_t limit = unlimited;
+  // Of a node, in floating-point operations a second.
+  double speed = 0;
   // Of generated jobs.
   std::int64_t jobs = 0;
   Distribution run_time;

@@ -122,6 +122,7 @@ Parameters parameters() {
                                   &limit,
                                   &nodes,
                                   &load,
+                                  &speed,
                                   &jobs,
                                   &run_time,
                                   &width,

@@ -121,7 +121,8 @@ Record summarise_schedule(const DemandList& list, std::span<const Fate> fates) {
   summary.set("nodes", list.nodes)
       .set("jobs", std::ssize(fates))
       .set("skipped", count(list.skipped))
-      .set("skipped_reasons", describe(list.skipped));
+      .set("skipped_reasons", describe(list.skipped))
+      .set("input_notes", describe(list.notes));
   summarise_waits(summary, list, fates);
   summarise_reservations(summary, list, fates);
   return summary;

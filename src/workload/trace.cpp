@@ -58,6 +58,12 @@ std::string describe(const Skipped& skipped) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string describe(const Notes& notes) { return fmt::format("{}", fmt::join(notes, "; ")); }
+
+void note_count(Notes& notes, std::string_view what, std::int64_t count) {
+  if (count > 0) notes.push_back(fmt::format("{}: {}", what, count));
+}
+
 void refuse_if_empty(std::string_view source, std::size_t jobs, const Skipped& skipped) {
   if (jobs > 0) return;
   throw bad_input("{} holds no task or job that can run{}.\nGive a workload with at least one.",

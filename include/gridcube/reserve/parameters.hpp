@@ -22,6 +22,8 @@ inline constexpr Parameter nodes{
     "The machine's size. The default is the trace's own, or 64 for generated jobs"};
 inline constexpr Parameter load{
     "load", "", "", "Rescale arrivals to this share of the machine; generated ones default to 0.7"};
+inline constexpr Parameter speed{"speed", "", "1G",
+                                 "Batsim: a node's flop/s, which times the compute profiles"};
 inline constexpr Parameter jobs{"jobs", "", "2000", "Jobs to generate, with Poisson arrivals"};
 inline constexpr Parameter run_time{"run-time", "", "exponential(1h)",
                                     "Of generated jobs; each asks for up to three times as long"};

@@ -18,6 +18,12 @@ std::int64_t count(const Skipped& skipped);
 std::string describe(const Skipped& skipped);
 void refuse_if_empty(std::string_view source, std::size_t jobs, const Skipped& skipped);
 
+// What a reader left out of a file, or did not take as it was written, one phrase each.
+using Notes = std::vector<std::string>;
+std::string describe(const Notes& notes);
+// Adds `what: count`, unless the count is 0.
+void note_count(Notes& notes, std::string_view what, std::int64_t count);
+
 inline constexpr std::int64_t unlimited = INT64_MAX;
 
 // The least that one policy's run takes.
@@ -27,10 +33,19 @@ inline constexpr double bytes_a_task = 190;
 void admit_tasks(std::int64_t count);
 void admit_jobs(std::int64_t count);
 
+// Work that a trace gives in floating-point operations, whose time depends on the machine.
+struct Computation {
+  double total = 0;
+  // What the job waits for: the busiest node's share of each phase.
+  double critical = 0;
+};
+
 // A job from a machine's log. An empty user or site is unknown.
 struct Job {
   std::string id;
+  // When it joined the queue, which for Slurm is when it became eligible.
   Time submit{};
+  // Without the time of its `computation`.
   Duration run{};
   std::optional<Duration> limit;
   // On the real machine.
@@ -40,6 +55,9 @@ struct Job {
   std::int64_t width = 0;
   std::string user;
   std::string site;
+  // On the real machine, if Slurm recorded that it ran from then without a break.
+  Time start = never;
+  Computation computation;
 };
 
 struct Trace {
@@ -48,13 +66,16 @@ struct Trace {
   // The machine's size by the trace's own word, or 0.
   std::int64_t nodes = 0;
   std::optional<std::uint32_t> checksum;
+  Notes notes;
+  // Before this the trace has only the jobs that lasted until then, so load is counted from here.
+  Time complete_from{};
 };
 
 inline constexpr Parameter trace_columns{
     "columns", "workload.columns", "",
     "sacct: the fields of a dump without a header, as given to --format", Parameter::Form::single};
 inline constexpr Parameter trace_unit{"unit", "workload.unit", "nodes",
-                                      "sacct: whether a job's width is in nodes or cpus"};
+                                      "sacct: whether a job's width is in whole nodes or cpus"};
 inline constexpr Parameter trace_partition{
     "partition", "workload.partition", "",
     "sacct: the partition to take, several joined by +, or all"};
@@ -71,25 +92,30 @@ TraceOptions read_trace_options(const Settings& settings);
 // Whether the file is in one of the formats below, by its name or else its first lines.
 bool is_trace(const std::filesystem::path& file);
 
-// The first `limit` usable jobs of SWF, `sacct --parsable2` output or Batsim JSON, plain or
-// gzipped.
+// The first `limit` usable jobs of SWF, sacct's output or Batsim JSON, plain or gzipped.
 Trace read_trace(const std::filesystem::path& file, const TraceOptions& options = {},
                  std::int64_t limit = unlimited);
 
-// Stretches the `submit` times to start at 0 and span that long.
+// Stretches the `submit` times from `from` on to span that long, and moves the first of all to 0.
+// Returns where the stretched ones now begin.
 template <class Jobs>
-void rescale_arrivals(Jobs& jobs, double span_s) {
+Time rescale_arrivals(Jobs& jobs, double span_s, Time from = {}) {
   Time first = never;
   Time last{};
   for (const auto& job : jobs)
     std::tie(first, last) = std::pair{std::min(first, job.submit), std::max(last, job.submit)};
-  if (first == last) {
+  from = std::max(from, first);
+  if (from >= last) {
     throw bad_input(
         "everything arrives at once, so there are no arrivals to rescale to a load.\nLeave out "
         "--load, or spread the arrivals.");
   }
-  const double stretch = span_s / to_seconds(last - first);
-  for (auto& job : jobs) job.submit = from_seconds(to_seconds(job.submit - first) * stretch);
+  const double stretch = span_s / to_seconds(last - from);
+  for (auto& job : jobs) {
+    const Time unstretched = std::min(job.submit, from);
+    job.submit = unstretched - first + from_seconds(to_seconds(job.submit - unstretched) * stretch);
+  }
+  return from - first;
 }
 
 }  // namespace gridcube

@@ -32,6 +32,7 @@ struct Workload {
   Skipped skipped;
   // CRC-32 of the text that was read, if any.
   std::optional<std::uint32_t> checksum;
+  Notes notes;
 };
 
 // The grid, as far as a workload depends on it.

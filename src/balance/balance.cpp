@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "balance/distortion.hpp"
+#include "balance/policies/built_in.hpp"
 #include "balance/scenario_reader.hpp"
 #include "core/line_reader.hpp"
 #include "gridcube/core/memory.hpp"
@@ -18,9 +19,17 @@ Timing read_timing(const Settings& point) {
           .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
 }
 
-std::vector<Run> run_policies(World& world, const Scenario& scenario,
-                              std::span<const std::string> names, Timing timing) {
-  // Each policy's table is kept until the gains are known.
+void add_gains(std::span<Result> results) {
+  const auto none = std::ranges::find(results, baseline_policy, &Result::policy);
+  if (none == results.end() || none->mean_response_s == 0) return;
+  for (Result& result : results)
+    result.gain_percent = 100 * (1 - result.mean_response_s / none->mean_response_s);
+}
+
+// Collective. The results are whole only on rank 0.
+std::vector<Result> run_policies(World& world, const Scenario& scenario,
+                                 std::span<const std::string> names, Timing timing) {
+  // Each policy's result is kept until the gains are known.
   constexpr double bytes_a_row = 64;
   const std::int64_t tasks = std::ssize(scenario.workload.tasks);
   require_memory(static_cast<double>(tasks) *
@@ -28,28 +37,20 @@ std::vector<Run> run_policies(World& world, const Scenario& scenario,
                  tasks, "tasks under these policies");
 
   const auto run_all = [&] {
-    std::vector<Run> runs;
-    for (const std::string& name : names) runs.push_back(run_policy(world, scenario, name, timing));
-    return runs;
+    std::vector<Result> results;
+    for (const std::string& name : names)
+      results.push_back(run_policy(world, scenario, name, timing));
+    add_gains(results);
+    return results;
   };
   if (timing.clock != Clock::wall || timing.scale > 0) return run_all();
   timing.scale = choose_time_scale(world, scenario, names);
-  std::vector<Run> runs = run_all();
-  const double calmer = world.broadcast(world.is_root() ? calmer_time_scale(runs) : 0.0);
-  if (calmer == 0) return runs;
+  std::vector<Result> results = run_all();
+  const double calmer = world.broadcast(world.is_root() ? calmer_time_scale(results) : 0.0);
+  if (calmer == 0) return results;
+  results.clear();
   timing.scale = calmer;
   return run_all();
-}
-
-void add_gains(std::vector<Run>& runs) {
-  const auto none =
-      std::ranges::find(runs, "none", [](const Run& run) { return run.summary.text("policy"); });
-  if (none == runs.end()) return;
-  const double before_s = none->summary.number("mean_response_s");
-  if (before_s == 0) return;
-  for (Run& run : runs) {
-    run.summary.set("gain_percent", 100 * (1 - run.summary.number("mean_response_s") / before_s));
-  }
 }
 
 }  // namespace
@@ -110,11 +111,13 @@ void compare_policies(World& world, const Settings& options, const RunSink& sink
     Timing timing = read_timing(point);
     const Scenario scenario = read_scenario(world, file, point, timing.clock);
     for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
-    std::vector<Run> runs = run_policies(world, scenario, names, timing);
+    std::vector<Result> results = run_policies(world, scenario, names, timing);
     if (!world.is_root()) continue;
 
-    add_gains(runs);
-    for (Run& run : runs) {
+    for (Result& result : results) {
+      Run run = to_run(world, scenario, result);
+      // The sink may keep the tables, so the records that they were made from go.
+      result = {};
       run.summary.set("fitted", is_fitted(file, point));
       record_options(run.provenance, point, parameters());
       if (!file.text.empty())

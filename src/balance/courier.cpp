@@ -11,7 +11,7 @@ void Courier::post(PeId to, Message message) {
   check_exists(to);
   if (to == pe_) return venue_.context->send(to, std::move(message), {});
   const Level level = venue_.grid().common_level(pe_, to);
-  ++venue_.traffic.messages;
+  ++messages_sent_;
   venue_.traffic.note_bytes[level] += std::ssize(message.bytes());
   // Timed alike whatever their size, so that they stay in order.
   constexpr std::int64_t typical_bytes = 128;
@@ -48,31 +48,33 @@ void Courier::ship_part(Address to, Source source, std::span<const Task> tasks,
     real->pack(tasks, with_cargo);
     items = with_cargo;
   }
-  Message message = Message::of(
-      Shipment{to.level, source, ++serial_, static_cast<std::uint32_t>(tasks.size())}, items);
-  if (to.pe == pe_) return venue_.context->send(pe_, std::move(message), {});
+  Shipment shipment{to.level, source, ++serial_, static_cast<std::uint32_t>(tasks.size())};
+  if (to.pe == pe_) return venue_.context->send(pe_, Message::of(shipment, items), {});
 
   const Level level = venue_.grid().common_level(pe_, to.pe);
   const Link& link = venue_.grid().links[level];
   Time& free_at = link_free_at_[level];
   free_at = std::max(free_at, venue_.now) + link.hold(bytes);
-  const Duration delay = free_at + link.latency - venue_.now;
+  shipment.transit = free_at + link.latency - venue_.now;
+  Message message = Message::of(shipment, items);
   message.add_ballast(static_cast<std::uint32_t>(std::min(bytes, limits::message_bytes)));
-  venue_.context->send(to.pe, std::move(message), delay);
+  venue_.context->send(to.pe, std::move(message), shipment.transit);
 
-  Traffic& traffic = venue_.traffic;
-  ++traffic.messages;
-  traffic.migrations[level] += std::ssize(tasks);
-  traffic.task_bytes[level] += bytes;
-  for (std::size_t i = 0; i < tasks.size(); ++i) traffic.in_transit += delay;
+  ++messages_sent_;
+  venue_.traffic.task_bytes[level] += bytes;
   if (venue_.guarded())
-    unacknowledged_[serial_] = {venue_.now + delay + venue_.heartbeat, custody_of(tasks)};
+    unacknowledged_[serial_] = {venue_.now + shipment.transit + venue_.heartbeat,
+                                custody_of(tasks)};
 }
 
-void Courier::take_custody(std::span<Task> tasks) {
-  if (!venue_.guarded()) return;
+void Courier::take_custody(std::span<Task> tasks, const Holding& holding) {
+  if (!venue_.guarded()) {
+    if (holding.link != Level::pe)
+      venue_.traffic.count_moves(holding.link, std::ssize(tasks), holding.transit);
+    return;
+  }
   for (Task& task : tasks) ++task.custody;
-  tell_ledger(Message::of(Holding{}, std::span<const Custody>(custody_of(tasks))));
+  tell_ledger(Message::of(holding, std::span<const Custody>(custody_of(tasks))));
 }
 
 void Courier::give_up_on_overdue() {

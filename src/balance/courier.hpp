@@ -18,8 +18,9 @@ class Courier {
   // The ledger stands for the user, so this is not the grid's traffic.
   void tell_ledger(Message message);
 
-  // Makes tasks this member's. Gives their new custody, and tells the ledger.
-  void take_custody(std::span<Task> tasks);
+  // Makes tasks this member's, and has their move counted. Where members can fail, it gives their
+  // new custody and tells the ledger.
+  void take_custody(std::span<Task> tasks, const Holding& holding);
 
   void on_acknowledgement(const Acknowledgement& acknowledgement) {
     unacknowledged_.erase(acknowledgement.serial);
@@ -28,6 +29,8 @@ class Courier {
   void give_up_on_overdue();
   bool awaits_acknowledgements() const { return !unacknowledged_.empty(); }
   void forget_shipments() { unacknowledged_.clear(); }
+
+  std::int64_t messages_sent() const { return messages_sent_; }
 
  private:
   struct Pending {
@@ -41,6 +44,7 @@ class Courier {
   Venue& venue_;
   PeId pe_;
   std::uint32_t serial_ = 0;
+  std::int64_t messages_sent_ = 0;
   // A member sends one shipment at a time over each level's link.
   PerLevel<Time> link_free_at_;
   std::map<std::uint32_t, Pending> unacknowledged_;

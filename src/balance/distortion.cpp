@@ -36,7 +36,7 @@ double replay(const Workload& workload, std::span<const Completion> schedule, Le
 double modelled_length(const Completion& task) { return to_seconds(task.length); }
 
 double makespan_s(const Workload& workload, const History& history) {
-  return to_seconds(std::ranges::max(history.completions, {}, &Completion::finish).finish -
+  return to_seconds(std::ranges::max(history.result.completions, {}, &Completion::finish).finish -
                     std::ranges::min(workload.tasks, {}, &TaskSpec::submit).submit);
 }
 
@@ -61,7 +61,7 @@ double share_across_hosts(const World& world, const Scenario& scenario, const Tr
 // Lowers `scale` until the rehearsal, with every event late, is distorted no more than planned.
 double limit_by_lateness(double scale, const Workload& workload, const History& history,
                          double timer_s, double message_s) {
-  const std::vector<Completion> schedule = by_pe_and_start(history.completions);
+  const std::vector<Completion> schedule = by_pe_and_start(history.result.completions);
   const double allowed_s = replay(workload, schedule, modelled_length) * (1 + planned_distortion);
   const auto late_length = [&](const Completion& task) {
     // Late messages hold up a PE only if it was waiting for the task.
@@ -102,28 +102,27 @@ double choose_time_scale(World& world, const Scenario& scenario,
   double scale = longest_s;
   for (const History& history : rehearsals) {
     const double least_real_s =
-        static_cast<double>(history.outcome.events) * event_cost_s / cores / busy_share;
+        static_cast<double>(history.events) * event_cost_s / cores / busy_share;
     scale = std::min(scale, makespan_s(scenario.workload, history) / least_real_s);
     const Lateness late = typical_lateness(world);
-    const double remote = share_across_hosts(world, scenario, history.traffic);
+    const double remote = share_across_hosts(world, scenario, history.result.traffic);
     scale = limit_by_lateness(scale, scenario.workload, history, to_seconds(late.on_host),
                               to_seconds(late.on_host) + remote * to_seconds(late.across_hosts));
   }
   return world.broadcast(settle_time_scale(scale, longest_s));
 }
 
-double calmer_time_scale(std::span<const Run> runs) {
+double calmer_time_scale(std::span<const Result> results) {
   double worst = 0;
   double longest_s = 0;
-  for (const Run& run : runs) {
-    worst = std::max(worst, run.summary.number("distortion_percent") / 100);
-    longest_s = std::max(longest_s, run.summary.number("makespan_s"));
+  for (const Result& result : results) {
+    worst = std::max(worst, result.distortion_percent.value_or(0) / 100);
+    longest_s = std::max(longest_s, result.makespan_s);
   }
   if (worst <= promised_distortion) return 0;
   // No scale helps on cores that other programs have taken, so the price of trying is bounded.
   constexpr double most_slowing = 4;
-  const double scale =
-      runs[0].summary.number("time_scale") / std::min(worst / planned_distortion, most_slowing);
+  const double scale = results[0].timing.scale / std::min(worst / planned_distortion, most_slowing);
   return longest_s / scale > longest_default_run_s / 2 ? 0 : settle_time_scale(scale, longest_s);
 }
 

@@ -16,6 +16,6 @@ double choose_time_scale(World& world, const Scenario& scenario,
                          std::span<const std::string> policies);
 
 // If real delays added more than 5% to any of these runs, a scale for a second try; otherwise 0.
-double calmer_time_scale(std::span<const Run> runs);
+double calmer_time_scale(std::span<const Result> results);
 
 }  // namespace gridcube::balance

@@ -49,6 +49,14 @@ std::span<const Change* const> Roster::changes_of(PeId pe) const {
   return changes_[pe];
 }
 
+bool Roster::ends_present(PeId pe) const {
+  bool present = starts_present(pe);
+  for (const Change* change : changes_of(pe)) {
+    if (change->action != Action::speed) present = change->action == Action::join;
+  }
+  return present;
+}
+
 Fate::Fate(const Scenario& scenario, const Roster& roster, PeId pe)
     : faults_(scenario.faults),
       changes_(roster.changes_of(pe)),

@@ -18,6 +18,8 @@ class Roster {
   double first_speed(PeId pe) const { return speeds_[pe]; }
   // The group's first member that is present, or else its very first.
   PeId first_leader(Level level, std::int32_t group) const { return leaders_[level][group]; }
+  // Once all of its events are past.
+  bool ends_present(PeId pe) const;
   // In order.
   std::span<const Change* const> changes_of(PeId pe) const;
 

@@ -83,4 +83,17 @@ std::vector<PeId> place_ideally(std::span<const TaskSpec> tasks, std::span<const
   return homes;
 }
 
+void count_ideal_moves(const Scenario& scenario, Result& result) {
+  constexpr PeId root = 0;
+  for (Completion& task : result.completions) {
+    const TaskSpec& spec = scenario.workload.tasks[task.index];
+    const PeId origin = spec.home == no_home ? root : spec.home;
+    if (origin == task.pe) continue;
+    const Level level = scenario.grid.common_level(origin, task.pe);
+    task.moves = 1;
+    result.traffic.count_moves(level, 1, {});
+    result.traffic.task_bytes[level] += spec.bytes;
+  }
+}
+
 }  // namespace gridcube::balance

@@ -3,9 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "gridcube/balance/task.hpp"
-#include "gridcube/platform/grid.hpp"
-#include "gridcube/workload/workload.hpp"
+#include "gridcube/balance/scenario.hpp"
 
 namespace gridcube::balance {
 
@@ -15,5 +13,8 @@ inline constexpr std::string_view ideal_policy = "ideal";
 // Tasks submitted together are placed in queue order.
 std::vector<PeId> place_ideally(std::span<const TaskSpec> tasks, std::span<const double> speeds,
                                 Order order);
+
+// A task that ran away from its home, or from the root if it has none, has moved once, for free.
+void count_ideal_moves(const Scenario& scenario, Result& result);
 
 }  // namespace gridcube::balance

@@ -5,8 +5,13 @@
 #include "gridcube/core/quantity.hpp"
 
 namespace gridcube::balance {
+namespace {
 
-Ledger::Ledger(const Venue& venue, std::span<Task> homeless)
+constexpr std::size_t most_at_once = 1 << 16;
+
+}  // namespace
+
+Ledger::Ledger(Venue& venue, std::span<Task> homeless)
     : venue_(venue),
       arrivals_(homeless),
       root_{0, venue.roster.first_leader(Level::grid, 0)},
@@ -17,7 +22,8 @@ Ledger::Ledger(const Venue& venue, std::span<Task> homeless)
   const Grid& grid = venue.grid();
   whereabouts_.resize(completions_.size());
   held_.resize(grid.pes());
-  gone_for_good_.resize(pes_left_ = grid.pes());
+  for (PeId pe = 0; pe < grid.pes(); ++pe) remaining_.insert(remaining_.end(), pe);
+  if (venue.tasks_stay_home) placements_.emplace(completions_.size(), grid.pes());
 
   // Heartbeats never let a run fall quiet, so a stall shows only as an idle grid for far longer
   // than all the tasks could take to travel.
@@ -56,7 +62,6 @@ void Ledger::on_timer(Context& context, Token /*token*/) {
 }
 
 void Ledger::submit(Context& context, std::span<const Task> tasks) {
-  constexpr std::size_t most_at_once = 1 << 16;
   for (std::size_t done = 0; done < tasks.size(); done += most_at_once) {
     const auto part = tasks.subspan(done, std::min(most_at_once, tasks.size() - done));
     context.send(
@@ -68,25 +73,51 @@ void Ledger::submit(Context& context, std::span<const Task> tasks) {
   }
 }
 
-void Ledger::resubmit(Context& context, std::span<const std::int32_t> indices) {
+std::vector<Task> Ledger::reissue(std::span<const std::int32_t> indices) {
   std::vector<Task> tasks;
   for (const std::int32_t index : indices) {
     whereabouts_[index] = {ledger_id(venue_.grid()), whereabouts_[index].custody + 1};
     tasks.emplace_back(make_task(venue_.scenario, index)).custody = whereabouts_[index].custody;
+    if (placements_) placements_->remove(index);
   }
-  submit(context, tasks);
+  return tasks;
 }
 
-bool Ledger::is_current(Custody task) const {
-  return !finished_[task.index] && whereabouts_[task.index].custody == task.custody;
+void Ledger::resubmit(Context& context, std::span<const std::int32_t> indices) {
+  submit(context, reissue(indices));
+}
+
+// The substitute is the next PE that remains. No load enters the choice, or it would be balancing.
+void Ledger::rehome(Context& context, PeId home, std::span<const std::int32_t> indices) {
+  const auto next = remaining_.upper_bound(home);
+  for (std::size_t done = 0; done < indices.size(); done += most_at_once) {
+    const PeId substitute = next == remaining_.end() ? *remaining_.begin() : *next;
+    const std::vector<Task> tasks =
+        reissue(indices.subspan(done, std::min(most_at_once, indices.size() - done)));
+    context.send(substitute, Message::of(Rehoming{}, std::span(tasks)),
+                 venue_.grid().link(0, substitute).latency);
+  }
+}
+
+std::vector<std::int32_t> Ledger::still_current(std::span<const Custody> tasks) const {
+  std::vector<std::int32_t> indices;
+  for (const Custody task : tasks) {
+    if (!finished_[task.index] && whereabouts_[task.index].custody == task.custody)
+      indices.push_back(task.index);
+  }
+  return indices;
 }
 
 void Ledger::on_message(Context& context, Message message) {
   switch (message.kind<Kind>()) {
     case Kind::holding:
-      return on_holding(message.from(), message.items<Holding, Custody>());
+      return on_holding(message.from(), message.head<Holding>(), message.items<Holding, Custody>());
     case Kind::undelivered:
-      return on_undelivered(context, message.items<Undelivered, Custody>());
+      return resubmit(context, still_current(message.items<Undelivered, Custody>()));
+    case Kind::refused:
+      return rehome(context, message.from(), still_current(message.items<Refused, Custody>()));
+    case Kind::rerun:
+      return count_reruns({&message.head<Rerun>().index, 1});
     case Kind::gone: {
       // A notice that a broken link held up tells only of that link.
       const bool stale = context.now() - message.due() > venue_.heartbeat;
@@ -97,9 +128,10 @@ void Ledger::on_message(Context& context, Message message) {
     case Kind::root_is_here:
       return on_root(context, message.head<RootIsHere>());
     default:
-      on_completion(context, message.head<Completion>());
+      on_completion(context, message.head<Finished>().task);
       if (RealTasks* real = venue_.scenario.real_tasks) {
-        real->on_finished(message.head<Completion>().index, message.items<Completion, std::byte>());
+        real->on_finished(message.head<Finished>().task.index,
+                          message.items<Finished, std::byte>());
         top_up_real_tasks(context);
       }
   }
@@ -112,51 +144,82 @@ void Ledger::on_completion(Context& context, const Completion& completion) {
     return;
   }
   finished_[completion.index] = true;
-  completions_[completion.index] = completion;
+  Completion& record = completions_[completion.index];
+  const Completion counted = std::exchange(record, completion);
+  if (venue_.guarded()) {
+    record.moves = counted.moves;
+    record.reruns = counted.reruns;
+  }
+  if (placements_) placements_->remove(completion.index);
   losses_since_completion_ = 0;
   last_activity_ = std::max(last_activity_, completion.finish);
   if (--unfinished_ == 0) context.stop(venue_.grid().longest_latency());
 }
 
-void Ledger::on_holding(PeId holder, std::span<const Custody> tasks) {
+void Ledger::on_holding(PeId holder, const Holding& holding, std::span<const Custody> tasks) {
+  if (holding.link != Level::pe) {
+    venue_.traffic.count_moves(holding.link, std::ssize(tasks), holding.transit);
+    for (const Custody task : tasks) ++completions_[task.index].moves;
+  }
   for (const Custody task : tasks) {
     Whereabouts& known = whereabouts_[task.index];
-    if (task.custody <= known.custody) continue;
-    if (known.owner != holder) held_[holder].push_back(task.index);
-    known = {holder, task.custody};
+    if (finished_[task.index] || task.custody <= known.custody) continue;
+    known.custody = task.custody;
+    const bool is_new_here = std::exchange(known.owner, holder) != holder;
+    if (!placements_) {
+      if (is_new_here) held_[holder].push_back(task.index);
+    } else if (holding.is_to_run) {
+      placements_->add(task.index, holder);
+    } else {
+      placements_->remove(task.index);
+      held_[holder].push_back(task.index);
+    }
   }
 }
 
-void Ledger::on_undelivered(Context& context, std::span<const Custody> tasks) {
-  std::vector<std::int32_t> lost;
-  for (const Custody task : tasks) {
-    if (is_current(task)) lost.push_back(task.index);
+void Ledger::on_gone_for_good(Time now, PeId pe) {
+  remaining_.erase(pe);
+  if (!remaining_.empty() || unfinished_ == 0) return;
+  throw run_failed(
+      "after {}, no PE is left and none is due to join, but {} of {} tasks are unfinished.\n"
+      "Add a `join` event, or a repair time with --mttr.",
+      format_seconds(to_seconds(now)), unfinished_, finished_.size());
+}
+
+// Of tasks that the PE once had, takes back those that it still has, either placed or not.
+std::vector<std::int32_t> Ledger::reclaim(PeId pe, std::span<const std::int32_t> indices,
+                                          bool placed) {
+  std::vector<std::int32_t> taken;
+  for (const std::int32_t index : indices) {
+    const bool is_placed = placements_ && placements_->contains(index);
+    if (finished_[index] || whereabouts_[index].owner != pe || is_placed != placed) continue;
+    whereabouts_[index].owner = -1;
+    taken.push_back(index);
   }
-  resubmit(context, lost);
+  return taken;
 }
 
 void Ledger::on_gone(Context& context, const Gone& gone) {
   if (gone.why == Gone::Why::never_to_return) {
-    if (!gone_for_good_[gone.pes.first]) --pes_left_;
-    gone_for_good_[gone.pes.first] = true;
-    if (pes_left_ > 0 || unfinished_ == 0) return;
-    throw run_failed(
-        "after {}, no PE is left and none is due to join, but {} of {} tasks are unfinished.\n"
-        "Add a `join` event, or a repair time with --mttr.",
-        format_seconds(to_seconds(context.now())), unfinished_, finished_.size());
+    on_gone_for_good(context.now(), gone.pes.first);
+    // Unwatched, only a repair past the end of time comes here, and no other notice follows.
+    if (venue_.members_watch) return;
   }
   std::vector<std::int32_t> lost;
   for (PeId pe = gone.pes.first; pe < gone.pes.end; ++pe) {
-    for (const std::int32_t index : std::exchange(held_[pe], {})) {
-      if (!finished_[index] && whereabouts_[index].owner == pe) {
-        whereabouts_[index].owner = -1;
-        lost.push_back(index);
-      }
-    }
+    std::ranges::copy(reclaim(pe, std::exchange(held_[pe], {}), false), std::back_inserter(lost));
+    if (!placements_ || remaining_.contains(pe)) continue;
+    const auto orphans = reclaim(pe, std::exchange(placements_->added_to(pe), {}), true);
+    rehome(context, pe, orphans);
+    if (gone.why != Gone::Why::left) count_reruns(orphans);
   }
   resubmit(context, lost);
-  if (lost.empty() || gone.why == Gone::Why::left) return;
-  reruns_ += std::ssize(lost);
+  if (gone.why != Gone::Why::left) count_reruns(lost);
+}
+
+void Ledger::count_reruns(std::span<const std::int32_t> indices) {
+  if (indices.empty()) return;
+  for (const std::int32_t index : indices) ++completions_[index].reruns;
   if (++losses_since_completion_ > 1000 + 10 * std::ssize(held_)) {
     throw run_failed(
         "members keep failing before any of the last {} tasks can finish.\n"
@@ -172,13 +235,12 @@ void Ledger::on_root(Context& context, const RootIsHere& root) {
   std::vector<std::int32_t> lost;
   for (; !unconfirmed_.empty() && (moved || now - unconfirmed_.front().at > venue_.heartbeat);
        unconfirmed_.pop_front()) {
-    for (const Custody task : unconfirmed_.front().tasks) {
-      if (is_current(task)) lost.push_back(task.index);
-    }
+    std::ranges::copy(still_current(unconfirmed_.front().tasks), std::back_inserter(lost));
   }
   resubmit(context, lost);
 
-  if (root.load.busy_speed > 0 || root.load.speed == 0 || !lost.empty())
+  const bool awaits_a_home = placements_ && !placements_->empty();
+  if (root.load.busy_speed > 0 || root.load.speed == 0 || !lost.empty() || awaits_a_home)
     last_activity_ = std::max(last_activity_, now);
   if (to_seconds(now - last_activity_) > patience_s_) throw stalled();
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
+#include "balance/placements.hpp"
 #include "balance/timetable.hpp"
 #include "balance/venue.hpp"
 
@@ -9,9 +11,11 @@ namespace gridcube::balance {
 
 // Stands for the user: submits the tasks that have no home, resubmits what a failed member held,
 // and records each task's first completion. Policies cannot see it, and it does not fail.
+//
+// Where members can fail it also counts moves, since a task that is lost takes its own count along.
 class Ledger final : public Actor {
  public:
-  Ledger(const Venue& venue, std::span<Task> homeless);
+  Ledger(Venue& venue, std::span<Task> homeless);
 
   void on_start(Context& context) override;
   void on_message(Context& context, Message message) override;
@@ -19,7 +23,6 @@ class Ledger final : public Actor {
 
   // By task. Throws if the run ended without them all.
   std::vector<Completion> take_completions();
-  std::int64_t reruns() const { return reruns_; }
   std::int64_t duplicates() const { return duplicates_; }
 
  private:
@@ -37,15 +40,19 @@ class Ledger final : public Actor {
   void submit(Context& context, std::span<const Task> tasks);
   void top_up_real_tasks(Context& context);
   void resubmit(Context& context, std::span<const std::int32_t> indices);
-  bool is_current(Custody task) const;
+  void rehome(Context& context, PeId home, std::span<const std::int32_t> indices);
+  std::vector<Task> reissue(std::span<const std::int32_t> indices);
+  std::vector<std::int32_t> still_current(std::span<const Custody> tasks) const;
+  std::vector<std::int32_t> reclaim(PeId pe, std::span<const std::int32_t> indices, bool placed);
+  void count_reruns(std::span<const std::int32_t> indices);
   void on_completion(Context& context, const Completion& completion);
-  void on_holding(PeId holder, std::span<const Custody> tasks);
-  void on_undelivered(Context& context, std::span<const Custody> tasks);
+  void on_holding(PeId holder, const Holding& holding, std::span<const Custody> tasks);
+  void on_gone_for_good(Time now, PeId pe);
   void on_gone(Context& context, const Gone& gone);
   void on_root(Context& context, const RootIsHere& root);
   Error stalled() const;
 
-  const Venue& venue_;
+  Venue& venue_;
   Timetable arrivals_;
   Term root_;
   std::vector<Completion> completions_;
@@ -59,9 +66,9 @@ class Ledger final : public Actor {
   // By PE, with stale entries.
   std::vector<std::vector<std::int32_t>> held_;
   std::deque<Submission> unconfirmed_;
-  std::vector<bool> gone_for_good_;
-  PeId pes_left_ = 0;
-  std::int64_t reruns_ = 0;
+  // The PEs that are not gone for good.
+  std::set<PeId> remaining_;
+  std::optional<Placements> placements_;
   std::int64_t duplicates_ = 0;
   std::int64_t losses_since_completion_ = 0;
   double patience_s_ = 0;

@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "gridcube/balance/scenario.hpp"
+#include "gridcube/balance/result.hpp"
 
 namespace gridcube::balance {
-
-struct LoadSample {
-  Time time{};
-  double load_s = 0;
-  PeId pe = 0;
-};
 
 // One PE's load over time, in a bounded number of samples: the last change in each interval. The
 // run's length is not known, so the intervals double whenever the log is full.

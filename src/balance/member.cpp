@@ -9,7 +9,9 @@ Member::Member(Venue& venue, PeId id, std::span<Task> arrivals)
       courier_(venue, id),
       arrivals_(arrivals),
       random_(venue.scenario.seed, Stream::actor, id) {
-  if (venue.guarded()) membership_ = std::make_unique<Membership>(*this);
+  if (venue.members_watch) membership_ = std::make_unique<Membership>(*this);
+  if (venue.tasks_stay_home)
+    backlog_ = std::make_unique<Backlog>(Backlog{TaskQueue(venue.scenario.order)});
   if (venue.guarded() || !venue.roster.changes_of(id).empty()) {
     fate_ = std::make_unique<Fate>(venue.scenario, venue.roster, id);
   }
@@ -50,12 +52,16 @@ void Member::on_start(Context& context) {
 }
 
 void Member::on_message(Context& context, Message message) {
-  if (state_ == State::down) return;
+  // Like any submission to a home, a rehoming does not need the member to be there.
+  if (state_ == State::down && message.kind<Kind>() != Kind::rehoming) return;
   enter(context);
   if (message.from() != id_ && message.from() != ledger_id(grid())) ++messages_received_;
   switch (message.kind<Kind>()) {
     case Kind::shipment:
       on_shipment(message);
+      break;
+    case Kind::rehoming:
+      on_rehoming(message);
       break;
     case Kind::acknowledgement:
       courier_.on_acknowledgement(message.head<Acknowledgement>());
@@ -104,17 +110,30 @@ void Member::on_timer(Context& context, Token token) {
 void Member::take_arrivals() {
   const std::span<Task> due = arrivals_.take_due(venue_.now);
   set_timer(arrivals_.next(), Timer::arrival);
-  if (due.empty()) return;
-  if (!takes_work())
-    return courier_.tell_ledger(
-        Message::of(Undelivered{}, std::span<const Custody>(custody_of(due))));
-  courier_.take_custody(due);
-  for (Task& task : due) {
-    task.ready = task.submit;
-    pe_->queue().push(task);
+  for (Task& task : due) task.ready = task.submit;
+  if (!due.empty()) take_at_home(due);
+}
+
+void Member::on_rehoming(const Message& message) {
+  const std::span<Task> tasks = message.items<Rehoming, Task>();
+  for (Task& task : tasks) task.ready = message.due();
+  take_at_home(tasks);
+}
+
+void Member::take_at_home(std::span<Task> tasks) {
+  if (takes_work()) {
+    courier_.take_custody(tasks, {});
+    for (const Task& task : tasks) pe_->queue().push(task);
+    pe_->policy().on_tasks(*pe_, Source::user);
+    log_load();
+  } else if (!backlog_) {
+    courier_.tell_ledger(Message::of(Undelivered{}, std::span<const Custody>(custody_of(tasks))));
+  } else if (is_gone_for_good()) {
+    courier_.tell_ledger(Message::of(Refused{}, std::span<const Custody>(custody_of(tasks))));
+  } else {
+    courier_.take_custody(tasks, {});
+    for (const Task& task : tasks) backlog_->tasks.push(task);
   }
-  pe_->policy().on_tasks(*pe_, Source::user);
-  log_load();
 }
 
 void Member::on_shipment(const Message& message) {
@@ -128,7 +147,10 @@ void Member::on_shipment(const Message& message) {
   if (RealTasks* real = venue_.scenario.real_tasks; real != nullptr && moved) {
     real->unpack(tasks, message.items<Shipment, std::byte>().subspan(tasks.size_bytes()));
   }
-  courier_.take_custody(tasks);
+  courier_.take_custody(tasks,
+                        {.link = moved ? grid().common_level(message.from(), id_) : Level::pe,
+                         .transit = shipment.transit,
+                         .is_to_run = shipment.to == Level::pe && takes_work()});
   if (moved && venue_.guarded())
     courier_.post(message.from(), Message::of(Acknowledgement{shipment.serial}));
 
@@ -166,7 +188,7 @@ void Member::on_request(const Message& message) {
 void Member::on_task_end() {
   const RealTasks* real = venue_.scenario.real_tasks;
   courier_.tell_ledger(
-      Message::of(processor_.finish(id_, venue_.now),
+      Message::of(Finished{processor_.finish(id_, venue_.now, venue_.rounding)},
                   real != nullptr ? real->outcome() : std::span<const std::byte>{}));
   if (takes_work()) {
     keep_busy();
@@ -183,7 +205,8 @@ void Member::start_processor(Work work) {
 void Member::keep_busy() {
   if (state_ == State::leaving) return finish_leaving_if_done();
   if (takes_work() && !processor_.busy() && !pe_->queue().empty()) {
-    const Task task = pe_->queue().pop_front();
+    Task task = pe_->queue().pop_front();
+    if (backlog_) task.ready = std::max(task.ready, backlog_->resumed_at);
     RealTasks* real = venue_.scenario.real_tasks;
     start_processor(
         {processor_.start(task, venue_.now), real != nullptr ? real->job_for(task) : nullptr});

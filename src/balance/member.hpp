@@ -37,7 +37,7 @@ class Member final : public Actor {
 
   // For the results.
   const LoadLog& load_log() const { return load_log_; }
-  std::int64_t messages_received() const { return messages_received_; }
+  MessageCounts messages() const { return {id_, courier_.messages_sent(), messages_received_}; }
 
  private:
   // A leaving member takes no work, and is gone once it has finished and handed over what it had.
@@ -50,12 +50,21 @@ class Member final : public Actor {
     std::uint32_t serial;
   };
 
+  // Under `none`, the PE's tasks while it is away. They are its users', and so outlast a failure.
+  struct Backlog {
+    TaskQueue tasks;
+    std::optional<std::int32_t> interrupted;
+    Time resumed_at{};
+  };
+
   const Grid& grid() const { return venue_.grid(); }
   void enter(Context& context);
   static Token token_of(Alarm alarm);
   void set_timer(Time time, Timer timer, Level level = Level::pe);
 
   void take_arrivals();
+  void take_at_home(std::span<Task> tasks);
+  void on_rehoming(const Message& message);
   void on_shipment(const Message& message);
   void on_report(const Message& message);
   void on_request(const Message& message);
@@ -66,9 +75,12 @@ class Member final : public Actor {
 
   void follow_fate();
   void come_up();
+  void rejoin();
+  void resume_backlog();
   void start_leaving();
   void finish_leaving_if_done();
   void go_down();
+  bool is_gone_for_good() const;
   void change_speed();
   void on_heartbeat();
   void set_next_heartbeat();
@@ -94,6 +106,7 @@ class Member final : public Actor {
   // Only where the grid changes.
   std::unique_ptr<Fate> fate_;
   std::unique_ptr<Membership> membership_;
+  std::unique_ptr<Backlog> backlog_;
   // Came for a seat that is not here. They wait for the next heartbeat, so that two members with
   // stale views cannot pass them to and fro without time going by.
   std::vector<Task> strays_;

@@ -36,13 +36,7 @@ void Member::follow_fate() {
   const Presence presence = fate_->presence();
   if (presence == Presence::present && state_ != State::up) {
     record(Action::join);
-    if (state_ == State::down) {
-      courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::restarted}));
-      come_up();
-    }
-    state_ = State::up;
-    pe_->on_heartbeat();
-    if (!processor_.busy()) pe_->policy().on_idle(*pe_);
+    rejoin();
   } else if (presence == Presence::left && state_ == State::up) {
     record(Action::leave);
     start_leaving();
@@ -51,11 +45,34 @@ void Member::follow_fate() {
     go_down();
   }
 
-  if (state_ == State::down && !fate_->may_be_present_later()) {
+  if (is_gone_for_good()) {
     courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::never_to_return}));
   } else {
     set_timer(fate_->next(), Timer::fate);
   }
+}
+
+bool Member::is_gone_for_good() const {
+  return state_ == State::down && !fate_->may_be_present_later();
+}
+
+void Member::rejoin() {
+  if (state_ == State::down) {
+    courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::restarted}));
+    come_up();
+  }
+  state_ = State::up;
+  if (backlog_) resume_backlog();
+  if (membership_) pe_->on_heartbeat();
+  if (!processor_.busy()) pe_->policy().on_idle(*pe_);
+}
+
+void Member::resume_backlog() {
+  std::swap(pe_->queue(), backlog_->tasks);
+  backlog_->resumed_at = venue_.now;
+  if (backlog_->interrupted) courier_.tell_ledger(Message::of(Rerun{*backlog_->interrupted}));
+  backlog_->interrupted.reset();
+  log_load();
 }
 
 void Member::come_up() {
@@ -83,28 +100,36 @@ void Member::change_speed() {
 
 void Member::start_leaving() {
   state_ = State::leaving;
-  hand_over(pe_->queue().take_all());
-  pe_->on_heartbeat();
+  if (backlog_) {
+    std::swap(pe_->queue(), backlog_->tasks);
+  } else {
+    hand_over(pe_->queue().take_all());
+  }
+  if (membership_) pe_->on_heartbeat();
   log_load();
 }
 
 void Member::finish_leaving_if_done() {
   if (processor_.busy() || courier_.awaits_acknowledgements()) return;
-  membership_->resign();
-  // Whatever its managers still hold goes back through the ledger.
-  courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::left}));
+  if (membership_) membership_->resign();
   go_down();
-  if (!fate_->may_be_present_later()) {
+  if (is_gone_for_good())
     courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::never_to_return}));
-  }
+  // Whatever its managers still held goes back through the ledger.
+  courier_.tell_ledger(Message::of(Gone{{id_, id_ + 1}, Gone::Why::left}));
 }
 
 void Member::go_down() {
+  if (backlog_ && takes_work()) std::swap(pe_->queue(), backlog_->tasks);
   state_ = State::down;
   ++life_;
   ++work_serial_;
   if (processor_.busy()) venue_.context->cancel_work();
-  processor_.abandon();
+  const std::optional<Task> interrupted = processor_.abandon();
+  if (backlog_ && interrupted) {
+    backlog_->tasks.push(*interrupted);
+    backlog_->interrupted = interrupted->index;
+  }
   pe_.reset();
   managers_ = {};
   strays_.clear();

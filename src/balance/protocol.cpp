@@ -1,8 +1,18 @@
 #include "balance/protocol.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace gridcube::balance {
+
+std::int64_t Traffic::all_migrations() const {
+  return std::accumulate(migrations.values.begin(), migrations.values.end(), std::int64_t{});
+}
+
+void Traffic::count_moves(Level level, std::int64_t tasks, Duration transit) {
+  migrations[level] += tasks;
+  for (std::int64_t task = 0; task < tasks; ++task) in_transit += transit;
+}
 
 void Traffic::add(const Traffic& other) {
   messages += other.messages;

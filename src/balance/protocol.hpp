@@ -11,10 +11,14 @@ enum class Kind {
   acknowledgement,
   report,
   beat,
+  // From the ledger.
+  rehoming,
   // To the ledger.
   completion,
   holding,
   undelivered,
+  refused,
+  rerun,
   gone,
   root_is_here,
 };
@@ -45,6 +49,13 @@ struct Shipment {
   Source source;
   std::uint32_t serial;
   std::uint32_t tasks;
+  // By the link model.
+  Duration transit{};
+};
+
+// Its items are tasks whose home is gone for good, and which now belong to the receiver.
+struct Rehoming {
+  static constexpr Kind kind = Kind::rehoming;
 };
 
 struct Acknowledgement {
@@ -67,16 +78,9 @@ struct Beat {
 };
 
 // Its items are the outcome of a real task.
-struct Completion {
+struct Finished {
   static constexpr Kind kind = Kind::completion;
-  std::int32_t index = 0;
-  PeId pe = -1;
-  std::int32_t moves = 0;
-  Time ready{};
-  Time start{};
-  Time finish{};
-  // What the model says that it takes.
-  Duration length{};
+  Completion task;
 };
 
 struct Custody {
@@ -90,14 +94,30 @@ inline std::vector<Custody> custody_of(std::span<const Task> tasks) {
   return all;
 }
 
-// The sender now holds these tasks. Its items, like those of the next, are Custody.
+// The sender now holds these tasks. Its items, like those of the next two, are Custody.
 struct Holding {
   static constexpr Kind kind = Kind::holding;
+  // That of the link which they came over; `pe` if they came from no other PE.
+  Level link = Level::pe;
+  Duration transit{};
+  // They are the PE's to run, and not a manager's to send on.
+  bool is_to_run = true;
 };
 
 // They were sent to a member that did not answer, or submitted to a home that is absent.
 struct Undelivered {
   static constexpr Kind kind = Kind::undelivered;
+};
+
+// Under `none`: they came to the sender, which is gone for good.
+struct Refused {
+  static constexpr Kind kind = Kind::refused;
+};
+
+// Under `none`: the sender is back, and runs again the task that its failure cut short.
+struct Rerun {
+  static constexpr Kind kind = Kind::rerun;
+  std::int32_t index;
 };
 
 // These members no longer hold what they did.
@@ -107,7 +127,7 @@ struct Gone {
     silent,
     restarted,
     left,
-    // Only so that a run with nobody left can end: it is not evidence of a failure.
+    // So that nothing waits for them for ever. It is not evidence of a failure.
     never_to_return,
   };
   Range pes;
@@ -122,22 +142,6 @@ struct RootIsHere {
 
 // The PEs are actors 0 to pes - 1. The ledger follows, and sits beside PE 0.
 inline ActorId ledger_id(const Grid& grid) { return grid.pes(); }
-
-// Traffic between PEs, on one rank. The ledger's is left out.
-struct Traffic {
-  std::int64_t messages = 0;
-  std::int64_t reports = 0;
-  std::int64_t takeovers = 0;
-  PerLevel<std::int64_t> migrations;
-  PerLevel<std::int64_t> task_bytes;
-  PerLevel<std::int64_t> note_bytes;
-  // By the level that was asked for help.
-  PerLevel<std::int64_t> escalations;
-  // By the link model on both clocks: a real delay, multiplied by the time scale, would swamp it.
-  DurationSum in_transit;
-
-  void add(const Traffic& other);
-};
 
 // The task at that position of the workload, with its estimate.
 Task make_task(const Scenario& scenario, std::int32_t index);

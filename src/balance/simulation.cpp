@@ -7,6 +7,7 @@
 #include "balance/ideal.hpp"
 #include "balance/ledger.hpp"
 #include "balance/member.hpp"
+#include "balance/policies/built_in.hpp"
 
 namespace gridcube::balance {
 namespace {
@@ -86,36 +87,41 @@ Duration heartbeat_for(World& world, const Scenario& scenario, const Timing& tim
       std::max(scenario.faults.heartbeat.value_or(2 * scenario.tuning.period), floor));
 }
 
+// Under `none`, heartbeats would then change nothing, yet be nearly all the work of a long run.
+bool every_task_can_wait_for_its_home(const Scenario& scenario, const Roster& roster) {
+  if (scenario.faults.mtbf && !scenario.faults.mttr) return false;
+  for (PeId pe = 0; pe < scenario.grid.pes(); ++pe) {
+    if (!roster.ends_present(pe)) return false;
+  }
+  return std::ranges::count(scenario.workload.tasks, no_home, &TaskSpec::home) == 0;
+}
+
 Time first_submit(const Workload& workload) {
   Time first = never;
   for (const TaskSpec& task : workload.tasks) first = std::min(first, task.submit);
   return first;
 }
 
-struct Inbox {
-  PeId pe;
-  std::int64_t messages;
-};
-
 void collect_members(World& world, const std::deque<Member>& members, const Venue& venue,
                      History& history) {
-  std::vector<Inbox> inboxes;
+  Result& result = history.result;
   for (const Member& member : members) {
-    inboxes.push_back({member.id(), member.messages_received()});
-    member.load_log().append_to(history.loads);
+    result.messages.push_back(member.messages());
+    member.load_log().append_to(result.loads);
   }
-  history.loads = world.gather(std::move(history.loads));
-  history.incidents = world.gather(venue.incidents);
-  std::ranges::stable_sort(history.incidents, {}, [](const Incident& one) {
+  result.loads = world.gather(std::move(result.loads));
+  result.incidents = world.gather(venue.incidents);
+  std::ranges::stable_sort(result.incidents, {}, [](const Incident& one) {
     return std::pair{one.time, one.pe};
   });
-  inboxes = world.gather(std::move(inboxes));
-  history.messages_received.resize(inboxes.size());
-  for (const Inbox& inbox : inboxes) history.messages_received[inbox.pe] = inbox.messages;
-  for (const Traffic& traffic : world.gather<Traffic>({venue.traffic}))
-    history.traffic.add(traffic);
-  const auto events = world.gather<std::int64_t>({history.outcome.events});
-  history.outcome.events = std::accumulate(events.begin(), events.end(), std::int64_t{});
+  result.messages = world.gather(std::move(result.messages));
+  std::ranges::sort(result.messages, {}, &MessageCounts::pe);
+  for (const MessageCounts& counts : result.messages) result.traffic.messages += counts.sent;
+  for (const Traffic& traffic : world.gather<Traffic>({venue.traffic})) result.traffic.add(traffic);
+  for (const RoundingError& rounding : world.gather<RoundingError>({venue.rounding}))
+    history.rounding.add(rounding);
+  const auto events = world.gather<std::int64_t>({history.events});
+  history.events = std::accumulate(events.begin(), events.end(), std::int64_t{});
 }
 
 }  // namespace
@@ -165,6 +171,12 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const Roster roster(scenario, timing.origin);
   Venue venue{scenario, roster, make_policy, heartbeat_for(world, scenario, timing),
               std::clamp<std::size_t>(samples_in_all / grid.pes(), 4, 256)};
+  venue.tasks_stay_home = venue.guarded() && name == baseline_policy;
+  if (venue.tasks_stay_home && !scenario.faults.heartbeat &&
+      world.broadcast(every_task_can_wait_for_its_home(scenario, roster))) {
+    venue.members_watch = false;
+    venue.make_policy = make_passive;
+  }
   std::deque<Member> members;
   std::optional<Ledger> ledger;
   cast.actors.resize(cast.rank_of.size());
@@ -179,16 +191,20 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
                                             : &members.emplace_back(venue, id, own);
   }
 
-  History history{.heartbeat = venue.heartbeat,
-                  .outcome = run_actors(world, cast, timing),
-                  .ranks_used = cast.ranks_used()};
+  const Outcome outcome = run_actors(world, cast, timing);
+  History history{.result = {.policy = name,
+                             .timing = timing,
+                             .ranks_used = cast.ranks_used(),
+                             .wall = outcome.wall,
+                             .heartbeat = venue.heartbeat},
+                  .events = outcome.events};
   world.together([&] {
     if (!ledger) return;
-    history.completions = ledger->take_completions();
-    history.reruns = ledger->reruns();
-    history.duplicates = ledger->duplicates();
+    history.result.completions = ledger->take_completions();
+    history.result.duplicates = ledger->duplicates();
   });
   collect_members(world, members, venue, history);
+  if (ideally) count_ideal_moves(scenario, history.result);
   return history;
 }
 

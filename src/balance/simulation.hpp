@@ -1,24 +1,17 @@
 #pragma once
 
-#include "balance/load_log.hpp"
-#include "balance/venue.hpp"
+#include "balance/rounding.hpp"
+#include "gridcube/balance/scenario.hpp"
 
 namespace gridcube::balance {
 
 // What a run leaves on rank 0.
 struct History {
-  // By task.
-  std::vector<Completion> completions;
-  // By PE.
-  std::vector<std::int64_t> messages_received;
-  std::vector<LoadSample> loads;
-  Traffic traffic;
-  std::vector<Incident> incidents;
-  std::int64_t reruns = 0;
-  std::int64_t duplicates = 0;
-  Duration heartbeat{};
-  Outcome outcome;
-  int ranks_used = 1;
+  // With its records, but not yet the figures that follow from them.
+  Result result;
+  RoundingError rounding;
+  // On all ranks.
+  std::int64_t events = 0;
 };
 
 // Throws if the policy cannot run this scenario on that clock and these ranks.

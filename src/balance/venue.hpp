@@ -2,15 +2,9 @@
 
 #include "balance/fate.hpp"
 #include "balance/protocol.hpp"
+#include "balance/rounding.hpp"
 
 namespace gridcube::balance {
-
-// What befell one member.
-struct Incident {
-  Time time{};
-  PeId pe = 0;
-  Action action = Action::join;
-};
 
 // What the members on one rank share.
 struct Venue {
@@ -20,12 +14,17 @@ struct Venue {
   // Zero where no member comes or goes. There are then no heartbeats and no acknowledgements.
   Duration heartbeat{};
   std::size_t samples_per_pe = 0;
+  // Under `none` on a grid that changes: a task waits for its PE, and does not go to the root.
+  bool tasks_stay_home = false;
+  // False under `none` where no task could ever need a manager or a substitute.
+  bool members_watch = guarded();
 
   // Of the event being handled.
   Context* context = nullptr;
   Time now{};
 
   Traffic traffic;
+  RoundingError rounding;
   std::vector<Incident> incidents;
 
   const Grid& grid() const { return scenario.grid; }

@@ -190,7 +190,8 @@ void run_farm(World& world, const Settings& options, const RunSink& sink,
                        .mean_task = std::chrono::seconds{1},
                        .tasks_enter_at_root = true};
     scenario.real_tasks = &tasks;
-    run = balance::run_policy(world, scenario, options.text(parameter::policy), {Clock::wall});
+    run = to_run(world, scenario,
+                 run_policy(world, scenario, options.text(parameter::policy), {Clock::wall}));
   }
   if (!books) return;
   books->journal.close();

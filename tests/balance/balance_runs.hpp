@@ -15,6 +15,14 @@ inline std::vector<Run> virtual_balance(const std::string& options) {
   return balance_runs(options + " --clock virtual");
 }
 
+inline Run virtual_run(const balance::Scenario& scenario, std::string_view policy) {
+  return to_run(world(), scenario, run_policy(world(), scenario, policy, {}));
+}
+
+inline bool has_events(const Run& run) {
+  return std::ranges::count(run.tables, "events", &Table::name) > 0;
+}
+
 // Over the runs of one policy.
 inline double mean_of(const std::vector<Run>& runs, std::string_view policy, std::string_view key) {
   double sum = 0;
@@ -27,26 +35,17 @@ inline double mean_of(const std::vector<Run>& runs, std::string_view policy, std
   return sum / count;
 }
 
-// Every task ran once, not before it was submitted, and no PE ran two at a time.
-inline void expect_sound_schedule(const Run& run) {
-  const Table& tasks = run.table("tasks");
-  const Numbers& submit = tasks.numbers("submit_s");
-  const Numbers& start = tasks.numbers("start_s");
-  const Numbers& finish = tasks.numbers("finish_s");
-  const Integers& pe = tasks.integers("pe");
-  ASSERT_EQ(run.summary.number("completed"), run.summary.number("tasks"));
-  ASSERT_EQ(pe.size(), run.summary.number("tasks"));
-  std::vector<std::tuple<std::int64_t, double, double>> slots;
-  for (std::size_t i = 0; i < pe.size(); ++i) {
-    ASSERT_TRUE(pe[i] >= 0 && submit[i] <= start[i] && start[i] <= finish[i]) << "task " << i;
-    slots.emplace_back(pe[i], start[i], finish[i]);
-  }
-  std::ranges::sort(slots);
-  for (std::size_t i = 1; i < slots.size(); ++i) {
-    ASSERT_TRUE(get<0>(slots[i - 1]) != get<0>(slots[i]) ||
-                get<2>(slots[i - 1]) <= get<1>(slots[i]))
-        << "PE " << get<0>(slots[i]) << " ran two tasks at " << get<1>(slots[i]);
-  }
-}
+// Every task ran, not before it was submitted, and no PE ran two at a time.
+void expect_sound_schedule(const Run& run);
+
+// Every figure of the summary that the tables also give is what they give.
+void expect_counters_agree(const Run& run);
+
+// One of a scenario file's events.
+std::string event(const char* at, const char* action, const char* target, const char* more = "");
+
+// Runs a scenario file with this text, and checks each run's schedule, lengths and counters.
+std::vector<Run> runs_with(const std::string& scenario, const std::string& options,
+                           const std::string& clock = "virtual");
 
 }  // namespace gridcube::test

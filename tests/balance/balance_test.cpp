@@ -99,6 +99,7 @@ TEST(BalanceOnRanks, RealRanksFinishEveryTaskOnceAndMoveWork) {
   EXPECT_EQ(runs.size(), world().is_root() ? 10 : 0);
   for (const auto& run : runs) {
     expect_sound_schedule(run);
+    expect_counters_agree(run);
     EXPECT_EQ(run.summary.number("migrations") > 0,
               ranks > 1 && run.summary.text("policy") != "none");
     EXPECT_GT(run.summary.number("distortion_percent"), 0);

@@ -1,6 +1,7 @@
-#include <cstdlib>
+#include <map>
 
 #include "balance/balance_runs.hpp"
+#include "balance/random_scenario.hpp"
 
 namespace gridcube::test {
 
@@ -8,19 +9,6 @@ using namespace balance;
 using namespace std::chrono_literals;
 
 constexpr auto all_policies = "--policy none,hierarchical,adaptive,central,stealing ";
-
-std::string event(const char* at, const char* action, const char* target, const char* more = "") {
-  return fmt::format("[[event]]\nat = '{}'\naction = '{}'\ntarget = '{}'\n{}\n", at, action, target,
-                     more);
-}
-
-std::vector<gridcube::Run> runs_with(const std::string& scenario, const std::string& options) {
-  const Scratch scratch;
-  auto runs = virtual_balance(
-      fmt::format("--scenario {} {}", scratch.write("s.toml", scenario).string(), options));
-  std::ranges::for_each(runs, expect_sound_schedule);
-  return runs;
-}
 
 double last_start_on(const gridcube::Run& run, std::int64_t first_pe, std::int64_t end_pe) {
   const Table& tasks = run.table("tasks");
@@ -99,97 +87,86 @@ TEST(Faults, ComeAtTheirRateAndAlikeForEveryPolicy) {
     return Numbers(runs[run].table("events").numbers("time_s").begin(),
                    runs[run].table("events").numbers("time_s").begin() + 500);
   };
+  for (const auto& run : runs) ASSERT_GE(run.table("events").rows(), 500);
   EXPECT_EQ(first_times(0), first_times(1));
 }
 
-// A spell of faults, after which everyone joins again.
-void add_random_faults(Scenario& scenario, Random& random) {
-  const auto one_in = [&](int chances) { return random.below(chances) == 0; };
-  const Grid& grid = scenario.grid;
-  for (int changes = 1 + random.below(14); changes > 0; --changes) {
-    const Level level{random.below(4)};
-    scenario.faults.changes.push_back(
-        {one_in(2) ? 10s * random.below(15) : 1ms * random.below(150'000), Action{random.below(4)},
-         grid.members(level, random.below(grid.groups(level))), 0.2 + 2 * random.uniform()});
-  }
-  scenario.faults.changes.push_back({one_in(2) ? 151s : 400s, Action::join, {0, grid.pes()}});
-  // Or members with no other event would be absent until then.
-  if (!one_in(6))
-    scenario.faults.changes.insert(scenario.faults.changes.begin(),
-                                   {0s, Action::join, {0, grid.pes()}});
-  if (one_in(4))
-    scenario.faults = {scenario.faults.changes, Level{random.below(3)}, 400s,
-                       1s * (1 + random.below(40))};
+// For each PE, when it joined, left or failed. Of its events at one instant, the last counts.
+using Lives = std::map<std::int64_t, std::map<double, std::string>>;
+
+void add_event(Lives& lives, std::int64_t pe, double time_s, std::string_view action) {
+  if (action == "speed") return;
+  if (!lives.contains(pe) && action == "join") lives[pe][-1] = "fail";
+  lives[pe][time_s] = action;
 }
 
-Shape random_shape(Random& random) {
-  Shape shape(1 + random.below(3));
-  for (auto& cluster : shape) {
-    cluster.resize(1 + random.below(3));
-    for (auto& pes : cluster) pes = 1 + random.below(4);
-  }
-  return shape;
-}
-
-Scenario random_scenario(std::uint64_t seed) {
-  Random random(seed, Stream::test);
-  const auto one_in = [&](int chances) { return random.below(chances) == 0; };
-  Scenario scenario{.grid = Grid(random_shape(random)),
-                    .order = one_in(2) ? Order::fifo : Order::shortest,
-                    .estimate_error = one_in(3) ? 3.0 : 1.0,
-                    .seed = seed};
-  Grid& grid = scenario.grid;
-  for (double& speed : grid.speeds) speed = 0.2 + 2 * random.uniform();
-  for (Link& link : grid.links.values)
-    link = {one_in(4) ? 0ms : 1ms * (1 + random.below(300)), one_in(3) ? 1e4 : 1e8};
-
-  const int spread_s = one_in(3) ? 1 : 200;
-  scenario.workload.tasks.resize(1 + random.below(120));
-  for (TaskSpec& task : scenario.workload.tasks) {
-    task = {1s * random.below(spread_s),
-            one_in(20) ? 0.0 : 1.0 + random.below(one_in(10) ? 60 : 12), one_in(10) ? 100'000 : 100,
-            one_in(8) ? 1 : 0, one_in(4) ? no_home : random.below(one_in(2) ? 1 : grid.pes())};
-  }
-  scenario.tuning = default_tuning(grid, scenario.workload);
-  if (one_in(8)) return scenario;
-
-  add_random_faults(scenario, random);
-  return scenario;
-}
-
-void expect_nothing_ran_while_failed(const gridcube::Run& run) {
-  if (run.summary.number("failures") == 0) return;
+Lives recorded_lives(const gridcube::Run& run) {
+  Lives lives;
+  if (!has_events(run)) return lives;
   const Table& events = run.table("events");
-  const Table& tasks = run.table("tasks");
-  const auto& actions = std::get<Texts>(events.columns.back().values);
-  for (std::size_t event = 0; event < actions.size(); ++event) {
-    if (actions[event] != "fail") continue;
-    const double time_s = events.numbers("time_s")[event];
-    const std::int64_t pe = events.integers("pe")[event];
-    const Integers& pes = tasks.integers("pe");
-    for (std::size_t task = 0; task < pes.size(); ++task) {
-      ASSERT_FALSE(pes[task] == pe && tasks.numbers("start_s")[task] < time_s &&
-                   time_s < tasks.numbers("finish_s")[task])
-          << "task " << task;
+  const Texts actions = events.texts("action");
+  for (std::size_t row = 0; row < events.rows(); ++row)
+    add_event(lives, events.integers("pe")[row], events.numbers("time_s")[row], actions[row]);
+  return lives;
+}
+
+// These do not rely on what the run says of itself, and include what came before its first task.
+Lives scripted_lives(std::vector<Change> changes) {
+  Lives lives;
+  std::ranges::stable_sort(changes, {}, &Change::at);
+  for (const Change& change : changes) {
+    for (PeId pe = change.pes.first; pe < change.pes.end; ++pe)
+      add_event(lives, pe, to_seconds(change.at), name_of(change.action, action_names));
+  }
+  return lives;
+}
+
+// The tasks that ran, in whole or in part, on a PE that had failed, or started on one that had
+// left.
+Integers ran_while_absent(const Table& tasks, Lives lives) {
+  Integers found;
+  for (std::size_t task = 0; task < tasks.rows(); ++task) {
+    const double start_s = tasks.numbers("start_s")[task];
+    const double finish_s = tasks.numbers("finish_s")[task];
+    const auto& life = lives[tasks.integers("pe")[task]];
+    for (auto spell = life.begin(); spell != life.end(); ++spell) {
+      const auto& [from_s, action] = *spell;
+      const double until_s = std::next(spell) == life.end() ? INFINITY : std::next(spell)->first;
+      if (action != "join" && start_s < until_s && from_s < (action == "fail" ? finish_s : start_s))
+        found.push_back(static_cast<std::int64_t>(task));
     }
   }
+  return found;
 }
 
-// GRIDCUBE_SEEDS=FIRST..LAST replays a failure, or tries more.
+TEST(WholeGrid, TheCheckFindsEveryKindOfRunOnAnAbsentPe) {
+  const Table tasks{"tasks",
+                    {{"pe", "", Integers{0, 0, 0, 0, 0, 1, 1, 2}},
+                     {"start_s", "s", Numbers{0, 5, 12, 18, 20, 5, 15, 0}},
+                     {"finish_s", "s", Numbers{10, 11, 15, 22, 30, 15, 16, 5}}}};
+  const Lives lives = scripted_lives(
+      {{10s, Action::fail, {0, 1}}, {10s, Action::leave, {1, 2}}, {20s, Action::join, {0, 3}}});
+  EXPECT_THAT(ran_while_absent(tasks, lives), ElementsAre(1, 2, 3, 6, 7));
+}
+
+void expect_nothing_ran_while_failed(const Scenario& scenario, const gridcube::Run& run) {
+  for (const Lives& lives : {recorded_lives(run), scripted_lives(scenario.faults.changes)})
+    EXPECT_THAT(ran_while_absent(run.table("tasks"), lives), testing::IsEmpty());
+}
+
 TEST(WholeGrid, LosesNothingAndEndsUnderRandomFaults) {
-  const char* seeds = std::getenv("GRIDCUBE_SEEDS");
-  for (const Settings& point : Settings{}
-                                   .set(seed_parameter, seeds == nullptr ? "1..500" : seeds)
-                                   .sweep(std::array{&seed_parameter})) {
-    const Scenario scenario = random_scenario(point.seed());
+  for (const std::uint64_t seed : test_seeds(500)) {
+    const Scenario scenario = random_scenario(seed);
     for (const char* policy : {"none", "hierarchical", "adaptive", "central", "stealing"}) {
-      SCOPED_TRACE(fmt::format("GRIDCUBE_SEEDS={}, policy {}", point.seed(), policy));
-      EXPECT_EQ(error_of([&] {
-                  const auto run = run_policy(world(), scenario, policy, {});
+      SCOPED_TRACE(fmt::format("GRIDCUBE_SEEDS={}, policy {}", seed, policy));
+      ASSERT_EQ(error_of([&] {
+                  const auto run = virtual_run(scenario, policy);
                   expect_sound_schedule(run);
-                  expect_nothing_ran_while_failed(run);
+                  expect_nothing_ran_while_failed(scenario, run);
+                  expect_counters_agree(run);
                 }),
                 "no error");
+      if (HasFailure()) return;
     }
   }
 }

@@ -97,13 +97,10 @@ TEST(TransferPlan, MovesOnlyTasksThatFitAndFinishSoonerAfterPaying) {
 
 TEST(TimeScale, ASecondTryIsSlowerByWhatTheWorstRunNeeds) {
   const auto after = [](double worst_percent, double makespan_s) {
-    std::vector<gridcube::Run> runs(2);
-    for (auto& run : runs)
-      run.summary.set("time_scale", 600.0)
-          .set("makespan_s", makespan_s)
-          .set("distortion_percent", 1.0);
-    runs[1].summary.set("distortion_percent", worst_percent);
-    return calmer_time_scale(runs);
+    std::vector<balance::Result> results(
+        2, {.timing = {.scale = 600}, .makespan_s = makespan_s, .distortion_percent = 1.0});
+    results[1].distortion_percent = worst_percent;
+    return calmer_time_scale(results);
   };
   EXPECT_EQ(after(4.9, 6000), 0);
   EXPECT_EQ(after(6, 6000), 200);

@@ -16,6 +16,8 @@ TEST_F(Shell, RealRanksSurviveFailuresOfTheRootAndAThirdOfThePes) {
     EXPECT_GE(run["takeovers"], 4);
     EXPECT_GT(run["reruns"], 0);
   }
+  EXPECT_EQ(runs[0]["policy"], "none");
+  EXPECT_EQ(runs[0]["migrations"], 0);
 }
 
 TEST_F(Hosts, AHostThatIsCutOffRejoinsAndNothingIsRecordedTwice) {
@@ -30,7 +32,12 @@ TEST_F(Hosts, AHostThatIsCutOffRejoinsAndNothingIsRecordedTwice) {
          "local-hosts exec hosts head ip link set dev host3 up; wait $!")
           .json();
   EXPECT_EQ(runs.at(0)["completed"], 900);
-  EXPECT_EQ(sh("gridcube export r.h5 --table tasks | cut -d, -f4 | sort -u | wc -l").out, "901\n");
+  // The table has a row for each task whatever happens. Had a second completion been counted as
+  // another task's, the run would have ended with a row that names no PE and took no time.
+  EXPECT_GT(runs.at(0)["duplicates"], 0);
+  EXPECT_EQ(
+      sh("gridcube export r.h5 --table tasks | awk -F, 'NR > 1 && $8 >= 0 && $7 > $6' | wc -l").out,
+      "900\n");
   // PEs 20 to 23 are on that host, and the link is back after 450 scenario seconds.
   EXPECT_NE(
       sh("gridcube export r.h5 --table tasks | awk -F, '$6 > 600 && $8 >= 20 && $8 < 24'").out, "");

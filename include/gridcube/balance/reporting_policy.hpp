@@ -7,7 +7,8 @@
 namespace gridcube::balance {
 
 // The policy `none`, and a base for others. Changed loads go up the tree once a period, and a
-// manager sends each task that it gets down to its least loaded child.
+// manager sends each task that it gets down to its least loaded child. Only `none` itself makes
+// tasks wait for a home that is absent; under a derived policy they enter at the root.
 class ReportingPolicy : public Policy {
  public:
   void on_tasks(Seat& seat, Source source) override;

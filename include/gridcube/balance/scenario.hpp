@@ -6,6 +6,7 @@
 #include "gridcube/balance/faults.hpp"
 #include "gridcube/balance/policy.hpp"
 #include "gridcube/balance/real_tasks.hpp"
+#include "gridcube/balance/result.hpp"
 #include "gridcube/results/run.hpp"
 #include "gridcube/runtime/engine.hpp"
 #include "gridcube/workload/workload.hpp"
@@ -39,6 +40,9 @@ Scenario on_grid(const World& world, std::string_view grid);
 Tuning default_tuning(const Grid& grid, const Workload& workload);
 
 // Collective. One policy's run; whole only on rank 0. `timing.origin` is found here.
-Run run_policy(World& world, const Scenario& scenario, std::string_view policy, Timing timing);
+Result run_policy(World& world, const Scenario& scenario, std::string_view policy, Timing timing);
+
+// The result's summary and tables, on rank 0. Elsewhere it is empty.
+Run to_run(const World& world, const Scenario& scenario, const Result& result);
 
 }  // namespace gridcube::balance

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/input_caption.hpp"
 #include "cli/text_table.hpp"
 
 namespace gridcube::cli {
@@ -31,8 +32,7 @@ Texts balance_caption(std::span<const Record> runs) {
                               std::get<bool>(runs[0]["fitted"]) ? " of the fitted scenario" : "",
                               span_of(runs, "min_speed_per_s", three_digits),
                               span_of(runs, "max_speed_per_s", three_digits)));
-  if (runs[0].number("skipped") > 0)
-    lines.push_back("Jobs skipped: " + runs[0].text("skipped_reasons") + ".");
+  add_input_caption(lines, runs);
   const bool real =
       std::ranges::all_of(runs, [](const Record& run) { return run.text("links") == "real"; });
   lines.push_back(real

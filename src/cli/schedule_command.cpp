@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/input_caption.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -22,8 +23,7 @@ Texts schedule_caption(std::span<const Record> runs) {
   }
   lines.push_back(
       fmt::format("{} jobs on {} nodes.", span_of(runs, "jobs"), span_of(runs, "nodes")));
-  if (runs[0].number("skipped") > 0)
-    lines.push_back("Jobs skipped: " + runs[0].text("skipped_reasons") + ".");
+  add_input_caption(lines, runs);
   if (const std::string recorded = span_of(runs, "recorded_mean_wait_s", format_seconds);
       !recorded.empty()) {
     lines.push_back(

@@ -27,16 +27,76 @@ Trace generate_jobs(const DemandSource& source, std::int32_t nodes, std::uint64_
   return trace;
 }
 
+// Turns the jobs' computations into run time.
+void time_computations(Trace& trace, double speed) {
+  std::int64_t timed = 0;
+  for (Job& job : trace.jobs) {
+    if (job.computation.total <= 0) continue;
+    const double run_s = to_seconds(job.run) + job.computation.critical / speed;
+    job.run = std::max(from_seconds(run_s), Duration{1});
+    ++timed;
+  }
+  note_count(trace.notes, fmt::format("jobs timed at the --speed of {:g} flop/s a node", speed),
+             timed);
+}
+
+// The most nodes that the jobs held at once on the real machine, if they clearly did not fit in
+// `nodes`. Jobs also seem to overlap for a moment as one ends, and for an hour as clocks go back.
+std::optional<std::int64_t> recorded_overuse(const Trace& trace, std::int64_t nodes) {
+  std::vector<std::pair<Time, std::int64_t>> changes;
+  double node_seconds = 0;
+  for (const Job& job : trace.jobs) {
+    if (job.start == never || job.width > nodes) continue;
+    changes.emplace_back(job.start, job.width);
+    changes.emplace_back(job.start + job.run, -job.width);
+    node_seconds += to_seconds(job.run) * static_cast<double>(job.width);
+  }
+  std::ranges::sort(changes);
+  std::int64_t held = 0;
+  std::int64_t most = 0;
+  double excess = 0;
+  Time before{};
+  for (const auto& [time, change] : changes) {
+    if (held > nodes) excess += to_seconds(time - before) * static_cast<double>(held - nodes);
+    before = time;
+    held += change;
+    most = std::max(most, held);
+  }
+  constexpr double tolerated_share = 0.01;
+  return excess > tolerated_share * node_seconds ? std::optional{most} : std::nullopt;
+}
+
+// Jobs that shared a node would queue for it here, unless the user has said what to count.
+void check_recorded_use(Trace& trace, std::string_view name, std::int64_t nodes, bool unit_given) {
+  const auto most = recorded_overuse(trace, nodes);
+  if (!most) return;
+  if (!unit_given) {
+    throw bad_input(
+        "the recorded schedule of {} needs {} nodes of {}, so its jobs shared nodes, or ran on a "
+        "larger machine.\nCount CPUs with --unit cpus and their number as --nodes, or give each "
+        "job whole nodes all the same with --unit nodes.",
+        name, *most, nodes);
+  }
+  trace.notes.push_back(fmt::format(
+      "the recorded schedule needs a machine of {}, and this one has {}", *most, nodes));
+}
+
 DemandList from_trace(Trace trace, std::int32_t nodes) {
   // By submit time and then id, in which a shorter number is a smaller one.
   const auto turn = [](const Job& job) {
     return std::tuple{job.submit, job.id.size(), std::string_view(job.id)};
   };
   if (!std::ranges::is_sorted(trace.jobs, {}, turn)) std::ranges::stable_sort(trace.jobs, {}, turn);
-  DemandList list{.nodes = nodes, .skipped = std::move(trace.skipped), .checksum = trace.checksum};
+  DemandList list{.nodes = nodes,
+                  .skipped = std::move(trace.skipped),
+                  .checksum = trace.checksum,
+                  .notes = std::move(trace.notes),
+                  .complete_from = trace.complete_from};
   list.demands.reserve(trace.jobs.size());
   DurationSum recorded;
   double with_wait = 0;
+  std::int64_t without_limit = 0;
+  std::int64_t past_limit = 0;
   for (Job& job : trace.jobs) {
     if (job.width > nodes) {
       ++list.skipped["more nodes than the machine"];
@@ -52,15 +112,22 @@ DemandList from_trace(Trace trace, std::int32_t nodes) {
     list.users.push_back(std::move(job.user));
     recorded += job.wait.value_or(Duration{});
     with_wait += job.wait ? 1 : 0;
+    without_limit += job.limit ? 0 : 1;
+    past_limit += job.run > limit ? 1 : 0;
   }
   if (with_wait > 0) list.recorded_mean_wait_s = recorded.seconds() / with_wait;
+  note_count(list.notes, "jobs without a time limit, which ask for their run time", without_limit);
+  note_count(list.notes, "jobs ended early at their time limit", past_limit);
   return list;
 }
 
 void rescale_to_load(DemandList& list, double load) {
   double node_seconds = 0;
-  for (const Demand& demand : list.demands) node_seconds += to_seconds(demand.run) * demand.nodes;
-  rescale_arrivals(list.demands, node_seconds / list.nodes / load);
+  for (const Demand& demand : list.demands) {
+    if (demand.submit >= list.complete_from) node_seconds += to_seconds(demand.run) * demand.nodes;
+  }
+  list.complete_from =
+      rescale_arrivals(list.demands, node_seconds / list.nodes / load, list.complete_from);
   for (Demand& demand : list.demands) demand.window.earliest = demand.submit;
   list.recorded_mean_wait_s.reset();
 }
@@ -88,8 +155,12 @@ DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
   };
   if (point.has(requests) || point.has(workload))
     refuse_all({&jobs, &run_time, &width}, "this is for generated jobs.");
+  if (!point.has(workload)) {
+    refuse_all({&trace_columns, &trace_unit, &trace_partition},
+               "this is for the trace of --workload.");
+  }
   if (point.has(requests)) {
-    refuse_all({&workload, &limit, &load, &reserved, &notice, &flexibility},
+    refuse_all({&workload, &limit, &load, &speed, &reserved, &notice, &flexibility},
                "a request table says for itself what is asked.");
     if (!source.nodes && default_nodes == 0)
       throw bad_input("a request table does not give the machine's size.\nAdd --nodes.");
@@ -102,6 +173,8 @@ DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
       generated ? Trace{.nodes = 64} : read_trace(point.text(workload), source.trace, source.limit);
   const std::string name = generated ? "the workload" : point.text(workload);
   if (!generated) refuse_if_empty(name, trace.jobs.size(), trace.skipped);
+  if (std::ranges::none_of(trace.jobs, [](const Job& job) { return job.computation.total > 0; }))
+    point.refuse(speed, "only Batsim's compute profiles depend on it, and there are none.");
   const std::int64_t size = source.nodes.value_or(default_nodes > 0 ? default_nodes : trace.nodes);
   if (size < 1 || size > limits::nodes)
     throw bad_input("{} does not give the machine's size.\nAdd --nodes.", name);
@@ -111,6 +184,8 @@ DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
   if (narrowest > size)
     throw bad_input("every job of {} is wider than the {} nodes.\nUse --nodes {} or more.", name,
                     size, narrowest);
+  time_computations(trace, source.speed);
+  check_recorded_use(trace, name, size, point.has(trace_unit));
   DemandList list = from_trace(std::move(trace), static_cast<std::int32_t>(size));
   constexpr double generated_load = 0.7;
   if (point.has(load) || (generated && list.demands.size() > 1))

@@ -11,8 +11,20 @@ struct In {
   enum Column { id, user, submit, earliest, latest, duration, nodes, jobs, cancel };
 };
 
-constexpr auto request_columns = std::to_array<std::string_view>(
-    {"id", "user", "submit", "earliest", "latest", "duration", "nodes", "jobs", "cancel"});
+constexpr auto request_columns = std::to_array<CsvColumn>({
+    {"id", "requestid jobid"},
+    {"user", "username owner"},
+    {"submit", "arrival arrivaltime submittime submitted submission submissiontime subtime",
+     "t time timestamp arrive arrives arrived requested created"},
+    {"earliest", "earlieststart earlieststarttime notbefore",
+     "start starttime begin from ready release"},
+    {"latest", "lateststart lateststarttime", "deadline due until"},
+    {"duration"},
+    {"nodes", "nnodes numnodes nodecount", "width cpus cores procs processors"},
+    {"jobs", "njobs numjobs jobcount", "count copies repeat repeats quantity"},
+    {"cancel", "canceltime cancelat cancelledat canceledat",
+     "cancelled canceled cancellation withdrawn"},
+});
 
 Demand read_request(CsvReader& row, std::int32_t machine) {
   const auto time = [&](In::Column column) {
@@ -84,7 +96,7 @@ DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) 
   for (const In::Column column : {In::latest, In::nodes}) {
     if (!rows.has(column))
       throw bad_input("{}: the header lacks the column `{}`.", rows.lines().place(),
-                      request_columns[column]);
+                      request_columns[column].name);
   }
   DemandList list{.nodes = nodes};
   DayNumberWatch day_numbers;
@@ -102,6 +114,7 @@ DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes) 
   day_numbers.check();
   refuse_if_empty(file.string(), list.demands.size(), {});
   list.checksum = rows.lines().checksum();
+  list.notes = rows.notes();
   return list;
 }
 

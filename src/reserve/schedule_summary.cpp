@@ -44,10 +44,12 @@ void summarise_waits(Record& summary, const DemandList& list, std::span<const Fa
     const double run_s = to_seconds(fate.finish - fate.start);
     constexpr double shortest_counted_s = 10;
     slowdowns += std::max(1.0, (to_seconds(wait) + run_s) / std::max(run_s, shortest_counted_s));
-    node_seconds += run_s * demand.nodes;
+    const Duration counted = fate.finish - std::clamp(list.complete_from, fate.start, fate.finish);
+    node_seconds += to_seconds(counted) * demand.nodes;
     last = std::max(last, fate.finish);
   }
   const double makespan_s = to_seconds(std::max(last, first) - first);
+  const double counted_s = to_seconds(last - std::max(first, list.complete_from));
   summary.set("sum_wait_s", all.sum.seconds())
       .set("mean_wait_s", all.mean_s())
       .set("max_wait_s", to_seconds(longest))
@@ -58,7 +60,7 @@ void summarise_waits(Record& summary, const DemandList& list, std::span<const Fa
       .set("rejected_mean_wait_s", rejected.mean_s())
       .set("recorded_mean_wait_s", list.recorded_mean_wait_s)
       .set("makespan_s", makespan_s)
-      .set("utilization", makespan_s > 0 ? node_seconds / makespan_s / list.nodes : 0.0);
+      .set("utilization", counted_s > 0 ? node_seconds / counted_s / list.nodes : 0.0);
 }
 
 void summarise_reservations(Record& summary, const DemandList& list, std::span<const Fate> fates) {

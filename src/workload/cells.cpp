@@ -3,6 +3,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/spirit/home/x3.hpp>
 
+#include "gridcube/core/error.hpp"
+#include "gridcube/core/limits.hpp"
+
 namespace gridcube {
 
 bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells) {
@@ -21,6 +24,21 @@ bool split_cells(std::string_view row, char separator, std::vector<std::string>&
       x3::parse(row.begin(), row.end(), (padding >> (bare | quoted)) % separator >> x3::eoi);
   cells.resize(count);
   return whole;
+}
+
+void split_row(LineReader& lines, std::string_view line, char separator,
+               std::vector<std::string>& cells) {
+  if (split_cells(line, separator, cells)) return;
+  const std::string opened = lines.place();
+  std::string row(line);
+  for (bool closed = false; !closed;) {
+    const auto more = lines.next();
+    if (!more || row.size() > limits::line_bytes / 64) {
+      throw bad_input("{}: a quoted cell is not closed.\nWrite a quote inside one as \"\".",
+                      opened);
+    }
+    closed = split_cells(row.append("\n").append(*more), separator, cells);
+  }
 }
 
 }  // namespace gridcube

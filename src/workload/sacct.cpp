@@ -1,249 +1,331 @@
-// `sacct --parsable2`: fields split by bars with no quoting, or the same saved from a spreadsheet.
+// The jobs of a dump made by Slurm's sacct.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "core/line_reader.hpp"
 #include "gridcube/core/dates.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
-#include "workload/cells.hpp"
+#include "workload/sacct_records.hpp"
+#include "workload/sacct_rows.hpp"
 #include "workload/trace_formats.hpp"
 
-namespace gridcube {
+namespace gridcube::sacct {
 namespace {
 
-using Cells = std::vector<std::string_view>;
-
-Cells split_bars(std::string_view line) {
-  Cells cells;
-  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
-    end = line.find('|', begin);
-    cells.push_back(trim(line.substr(begin, end - begin)));
-  }
-  return cells;
-}
-
-bool is_unset(std::string_view cell) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"", "unknown", "none", "unlimited", "partition_limit", "invalid"});
-  return (cell.empty() || std::isalpha(static_cast<unsigned char>(cell[0])) != 0) &&
-         std::ranges::count(words, lower_case(cell)) > 0;
-}
-
-// `Job ID` and `JobID%40` are `jobid`.
-std::string field_name(std::string_view cell) {
-  std::string name = lower_case(trim(cell.substr(0, cell.find('%'))));
-  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
-  return name;
-}
+using Fields = std::initializer_list<Field>;
+using enum Field;
 
 // Local times are taken as they are written, since the dump does not name its zone.
-Time parse_sacct_time(std::string_view text) {
+Time parse_time(std::string_view text) {
   if (looks_like_date(text)) return TimeZone("UTC").parse(text, std::nullopt);
   const Time time = parse_duration(text);
   if (may_be_day_number(text)) throw day_number_error(text);
   return time;
 }
 
-Duration parse_sacct_duration(std::string_view text) {
+Duration parse_elapsed(std::string_view text) {
   const bool minutes_and_seconds =
       std::ranges::count(text, ':') == 1 && text.find('-') == std::string_view::npos;
   return parse_duration(minutes_and_seconds ? fmt::format("0:{}", text) : std::string(text));
 }
 
 // Large counts are shortened, as in `1.50K`.
-std::int64_t parse_sacct_count(std::string_view text) {
+std::int64_t parse_count(std::string_view text) {
   if (!text.ends_with('K') && !text.ends_with('M')) return parse_whole(text, 0, INT32_MAX);
   const double number = std::min(parse_non_negative(text.substr(0, text.size() - 1)), 1e6);
   return std::llround(number * (text.ends_with('K') ? 1024 : 1024 * 1024));
 }
 
-class SacctReader {
- public:
-  SacctReader(const std::filesystem::path& file, const TraceOptions& options)
-      : lines_(file), options_(options) {
-    for (const std::string_view name :
-         options.columns.empty() ? Cells{} : split(options.columns, ',')) {
-      names_.push_back(field_name(name));
-    }
+bool has_any(const Row& row, Fields fields) {
+  return std::ranges::any_of(fields, [&](Field field) { return row[field].has_value(); });
+}
+
+// The first of these cells that is filled.
+std::string_view text(const Row& row, Fields fields) {
+  for (const Field field : fields) {
+    if (row[field] && !row[field]->empty()) return *row[field];
   }
+  return {};
+}
+
+bool is_cut(const Row& row, std::string_view cell) {
+  return row.is_fixed_width && cell.ends_with('+');
+}
+
+Error cut_off(std::string_view cell) {
+  return bad_input(
+      "sacct cut {} off to fit its column.\nMake the dump with --parsable2, or widen the field, as "
+      "in JobID%30.",
+      quote(cell));
+}
+
+template <class Parse>
+auto value(const Row& row, Fields fields, Parse parse) -> std::optional<decltype(parse(""))> {
+  const std::string_view cell = text(row, fields);
+  if (is_unset(cell)) return std::nullopt;
+  if (is_cut(row, cell)) throw cut_off(cell);
+  return parse(cell);
+}
+
+// The fields that may give a job's width, the best first.
+struct Unit {
+  std::string_view heading;
+  std::array<Field, 5> fields;
+  // In a list like `cpu=16,mem=32G,node=2`.
+  std::string_view tres_key;
+};
+
+constexpr Unit nodes{"NNodes", {nnodes, alloc_nodes, alloc_tres, req_nodes, req_tres}, "node="};
+constexpr Unit cpus{"NCPUS", {ncpus, alloc_cpus, alloc_tres, req_cpus, req_tres}, "cpu="};
+
+// The cell or the part of one that has the count. If that was cut off, it ends in `+`.
+std::string_view count_text(const Row& row, const Unit& unit) {
+  for (const Field field : unit.fields) {
+    const std::string_view cell = row[field].value_or("");
+    if (is_unset(cell)) continue;
+    if (field != alloc_tres && field != req_tres) return cell;
+    for (const std::string_view item : split(cell, ',')) {
+      if (item.starts_with(unit.tres_key)) return item.substr(unit.tres_key.size());
+    }
+    if (is_cut(row, cell)) return cell;
+  }
+  return "0";
+}
+
+void check_fields(const Row& row, const Unit& unit) {
+  const bool has_width =
+      std::ranges::any_of(unit.fields, [&](Field field) { return row[field].has_value(); });
+  const bool has_run = has_any(row, {elapsed, elapsed_raw}) || (row[start] && row[end]);
+  if (!has_any(row, {submit, eligible}) || !has_width || !has_run) {
+    throw bad_input(
+        "the dump needs the fields Submit, {} and Elapsed.\nAdd them to sacct's --format, or "
+        "change --unit.",
+        unit.heading);
+  }
+}
+
+std::string_view id_of(const Row& row) {
+  const std::string_view id = text(row, {job_id, job_id_raw});
+  return is_cut(row, id) ? text(row, {job_id_raw, job_id}) : id;
+}
+
+// A step has no user, partition or limit of its own. That tells it where the id does not: a
+// spreadsheet turns `7.0` into `7`.
+bool is_step(const Row& row) {
+  const std::string_view id = id_of(row);
+  if (id.find('.') != std::string_view::npos) return true;
+  const Fields of_jobs = {user, partition, time_limit, time_limit_raw};
+  const auto present =
+      std::ranges::count_if(of_jobs, [&](Field field) { return row[field].has_value(); });
+  return present >= (id.empty() ? 1 : 2) && text(row, of_jobs).empty();
+}
+
+bool state_is(const Row& row, std::initializer_list<std::string_view> states) {
+  const std::string name = lower_case(text(row, {state}));
+  return std::ranges::count(states, name) > 0;
+}
+
+// A job that is held, or waits for another or for its begin time, is not yet in the queue.
+Time arrival_of(const Row& row, const JobRecord& record) {
+  auto arrival = value(row, {eligible}, parse_time);
+  if (!row[eligible] && record.start) {
+    if (const auto queued = value(row, {planned}, parse_elapsed)) arrival = *record.start - *queued;
+  }
+  if (!arrival) return record.submitted;
+  return std::max(record.submitted, std::min(*arrival, record.start.value_or(never)));
+}
+
+JobRecord parse_record(const Row& row, const Unit& unit) {
+  const Field submit_field = row[submit] ? submit : eligible;
+  const auto submitted = value(row, {submit_field}, parse_time);
+  if (!submitted && row[submit])
+    throw bad_input("{} is not a submit time.\nCheck --columns.", quote(*row[submit]));
+  JobRecord record{.submitted = submitted.value_or(never),
+                   .start = value(row, {start}, parse_time),
+                   .end = value(row, {end}, parse_time)};
+  record.has_ended =
+      (!row[end] || record.end) && !state_is(row, {"pending", "running", "suspended"});
+  record.was_interrupted = state_is(row, {"requeued", "resizing", "preempted", "node_fail"});
+
+  const std::string_view width = count_text(row, unit);
+  if (is_cut(row, width)) throw cut_off(width);
+  Job& job = record.job;
+  job = {.id = std::string(id_of(row)),
+         .submit = arrival_of(row, record),
+         .limit = value(row, {time_limit}, parse_elapsed),
+         .width = parse_count(width),
+         .user = std::string(text(row, {user, uid})),
+         .site = std::string(text(row, {cluster}))};
+  // The rest may name a step. Only a group of an array's tasks, which never ran, is known by less.
+  if (is_cut(row, job.id) && job.id.find('[') == std::string::npos) throw cut_off(job.id);
+  if (const auto minutes = value(row, {time_limit_raw}, parse_non_negative))
+    job.limit = from_seconds(*minutes * 60);
+
+  // Elapsed leaves out the time for which a job was suspended.
+  const Duration paused = value(row, {suspended}, parse_elapsed).value_or(Duration{});
+  const auto run = value(row, {elapsed_raw, elapsed}, parse_elapsed);
+  if (!record.start && !row[start] && record.end && run) record.start = *record.end - *run - paused;
+  const bool has_span = record.start && record.end;
+  job.run = run.value_or(has_span ? *record.end - *record.start - paused : Duration{});
+  if (state_is(row, {"revoked"})) job.run = {};
+  if (record.start && *record.start >= job.submit) job.wait = *record.start - job.submit;
+  const bool unbroken = has_span ? *record.end - *record.start == job.run : paused == Duration{};
+  if (record.start && unbroken) job.start = *record.start;
+  return record;
+}
+
+class DumpReader {
+ public:
+  DumpReader(const std::filesystem::path& file, const TraceOptions& options)
+      : rows_(file, options.columns), options_(options), chosen_(split(options.partitions, '+')) {}
 
   Trace read(std::int64_t limit) {
-    while (const auto line = lines_.next()) {
-      if (line->find_first_not_of("|,;\" \t") == std::string_view::npos || take_header(*line))
-        continue;
-      split_row(*line);
-      const bool is_title =
-          partitions_.empty() && (cells_.size() == 1 || (names_.empty() && !looks_like_job()));
-      if (is_title) continue;
+    while (const Row* row = rows_.next()) {
       try {
-        fit_cells();
-        if (std::ssize(trace_.jobs) < limit) add_job();
+        add_row(*row);
       } catch (const Error& error) {
-        throw error.at(lines_.place());
+        throw error.at(rows_.lines().place());
       }
     }
-    const bool none_taken =
-        !options_.partitions.empty() && trace_.jobs.empty() && trace_.skipped.empty();
-    if (none_taken || (options_.partitions.empty() && partitions_.size() > 1)) {
-      throw bad_input(
-          "{} has jobs of the partitions {}.\nChoose with --partition NAME, NAME+NAME or all.",
-          lines_.name(), fmt::join(partitions_, ", "));
+    check_partitions();
+
+    Trace trace{.checksum = rows_.lines().checksum()};
+    add_notes(trace.notes);
+    merge_repeats(records_, trace.notes);
+    merge_components(records_, trace.notes);
+    for (JobRecord& record : records_) {
+      if (std::ssize(trace.jobs) == limit) break;
+      if (record.has_ended) {
+        add_if_usable(trace, std::move(record.job));
+      } else {
+        ++trace.skipped["no end yet"];
+      }
     }
-    trace_.checksum = lines_.checksum();
-    return std::move(trace_);
+    find_beginning(trace);
+    return trace;
   }
 
  private:
-  // Dumps that were joined together repeat it.
-  bool take_header(std::string_view line) {
-    const auto separator = sacct_header_separator(line);
-    if (!separator) return false;
-    separator_ = *separator;
-    is_quoted_ = separator_ != '|' || line.starts_with('"');
-    split_row(line);
-    names_.clear();
-    for (const std::string_view cell : cells_) names_.push_back(field_name(cell));
-    if (names_.back().empty()) names_.pop_back();
-    return true;
-  }
-
-  void split_row(std::string_view line) {
-    if (!is_quoted_) {
-      cells_ = split_bars(line);
+  void add_row(const Row& row) {
+    const Unit& unit = options_.counts_cpus ? cpus : nodes;
+    check_fields(row, unit);
+    if (is_step(row)) {
+      ++steps_;
       return;
     }
-    if (!split_cells(line, separator_, unquoted_))
-      throw bad_input("{}: a quoted cell is not closed.", lines_.place());
-    cells_.clear();
-    for (const std::string& cell : unquoted_) cells_.push_back(trim(cell));
-  }
-
-  bool looks_like_job() const {
-    return std::ranges::count_if(cells_, [](std::string_view cell) {
-             return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell[0])) != 0;
-           }) >= 3;
-  }
-
-  void fit_cells() {
-    if (names_.empty())
-      throw bad_input(
-          "this dump has no header with Submit.\nName its fields with --columns, like "
-          "JobID,Submit,Elapsed,NNodes.");
-    if (cells_.size() > names_.size() && cells_.back().empty()) cells_.pop_back();
-    // A job's name may itself hold bars.
-    const auto name = std::ranges::find(names_, "jobname");
-    if (cells_.size() > names_.size() && name != names_.end()) {
-      const auto first = cells_.begin() + (name - names_.begin());
-      cells_.erase(first, first + std::ssize(cells_) - std::ssize(names_));
-    }
-    if (cells_.size() != names_.size())
-      throw bad_input("the line has {} fields, but there are {} columns.", cells_.size(),
-                      names_.size());
-  }
-
-  // The first of these columns that the dump has.
-  std::optional<std::string_view> cell(std::initializer_list<std::string_view> wanted) const {
-    for (const std::string_view name : wanted) {
-      if (const auto found = std::ranges::find(names_, name); found != names_.end())
-        return cells_[found - names_.begin()];
-    }
-    return std::nullopt;
-  }
-
-  template <class Parse>
-  auto value(std::initializer_list<std::string_view> wanted, Parse parse) const
-      -> std::optional<decltype(parse(""))> {
-    const auto text = cell(wanted);
-    if (!text || is_unset(*text)) return std::nullopt;
-    return parse(*text);
-  }
-
-  bool is_chosen(std::string_view partition) const {
-    const Cells chosen = split(options_.partitions, '+');
-    return options_.partitions.empty() || options_.partitions == "all" ||
-           std::ranges::count(chosen, partition) > 0;
-  }
-
-  void add_job() {
-    const std::string_view id = cell({"jobid", "jobidraw"}).value_or("");
-    // A step repeats its job's usage.
-    if (id.find('.') != std::string_view::npos) return;
-    const auto nodes = {std::string_view("nnodes"), std::string_view("allocnodes"),
-                        std::string_view("reqnodes")};
-    const auto cpus = {std::string_view("ncpus"), std::string_view("alloccpus"),
-                       std::string_view("reqcpus")};
-    const auto width = options_.counts_cpus ? cpus : nodes;
-    if (!cell({"submit"}) || !cell(width) ||
-        !(cell({"elapsed", "elapsedraw"}) || (cell({"start"}) && cell({"end"})))) {
-      throw bad_input(
-          "the dump needs the fields Submit, {} and Elapsed.\nAdd them to sacct's --format, or "
-          "change --unit.",
-          options_.counts_cpus ? "NCPUS" : "NNodes");
-    }
-    const auto submit = value({"submit"}, parse_sacct_time);
-    const auto start = value({"start"}, parse_sacct_time);
-    const auto end = value({"end"}, parse_sacct_time);
-    if (!submit)
-      throw bad_input("{} is not a submit time.\nCheck --columns.", quote(*cell({"submit"})));
-    const std::string_view partition = cell({"partition"}).value_or("");
-    // A job that is still waiting may name several.
-    if (partition.find(',') == std::string_view::npos) partitions_.emplace(partition);
-    if (!is_chosen(partition)) return;
-    if ((cell({"end"}) && !end) || cell({"state"}) == "RUNNING") {
-      ++trace_.skipped["no end yet"];
+    if (!take_partition(row)) {
+      ++of_other_partitions_;
       return;
     }
-
-    Job job{.id = id.empty() ? std::to_string(trace_.jobs.size()) : std::string(id),
-            .submit = *submit,
-            .run = value({"elapsedraw", "elapsed"}, parse_sacct_duration)
-                       .value_or(start && end ? *end - *start : Duration{}),
-            .limit = value({"timelimit"}, parse_sacct_duration),
-            .width = value(width, parse_sacct_count).value_or(0),
-            .user = std::string(cell({"user", "uid"}).value_or("")),
-            .site = std::string(cell({"cluster"}).value_or(""))};
-    if (const auto minutes = value({"timelimitraw"}, parse_non_negative))
-      job.limit = from_seconds(*minutes * 60);
-    if (start && *start >= *submit) job.wait = *start - *submit;
-    add_if_usable(trace_, std::move(job));
+    JobRecord record = parse_record(row, unit);
+    if (record.job.id.empty()) {
+      record.job.id = std::to_string(records_.size());
+      ++without_id_;
+    }
+    if (record.job.submit > record.submitted) ++held_;
+    if (is_cut(row, record.job.user) || is_cut(row, record.job.site) ||
+        is_cut(row, text(row, {partition})))
+      ++cut_names_;
+    if (record.job.run > Duration{}) watch_width(row, record.job.width);
+    clusters_.insert(record.job.site);
+    admit_jobs(std::ssize(records_) + 1);
+    records_.push_back(std::move(record));
   }
 
-  LineReader lines_;
+  bool take_partition(const Row& row) {
+    const std::string_view name = text(row, {partition});
+    // A job that never started may name several.
+    const bool several = name.find(',') != std::string_view::npos;
+    if (!several && !partitions_.contains(name)) partitions_.emplace(name);
+    if (options_.partitions.empty() || options_.partitions == "all") return true;
+    const auto could_be = [&](std::string_view chosen) {
+      return chosen.starts_with(name.substr(0, name.size() - 1));
+    };
+    if (is_cut(row, name) && std::ranges::any_of(chosen_, could_be)) throw cut_off(name);
+    if (!several) return std::ranges::count(chosen_, name) > 0;
+    return std::ranges::find_first_of(chosen_, split(name, ',')) != chosen_.end();
+  }
+
+  void watch_width(const Row& row, std::int64_t width) {
+    const std::string_view counted = count_text(row, options_.counts_cpus ? cpus : nodes);
+    if (counted.ends_with('K') || counted.ends_with('M')) ++rounded_widths_;
+    const std::string_view cpu_count = count_text(row, cpus);
+    if (options_.counts_cpus || width == 0 || !fits(Shape::number, cpu_count)) return;
+    const std::int64_t each = parse_count(cpu_count) / width;
+    if (each == 0) return;
+    fewest_cpus_a_node_ = std::min(fewest_cpus_a_node_, each);
+    most_cpus_a_node_ = std::max(most_cpus_a_node_, each);
+  }
+
+  void check_partitions() const {
+    const auto is_absent = [&](std::string_view name) { return !partitions_.contains(name); };
+    const bool is_unclear =
+        options_.partitions.empty()
+            ? partitions_.size() > 1
+            : options_.partitions != "all" && std::ranges::all_of(chosen_, is_absent);
+    if (!is_unclear) return;
+    if (partitions_.size() == 1 && partitions_.contains("")) {
+      throw bad_input(
+          "{} does not name partitions.\nLeave out --partition, or add Partition to sacct's "
+          "--format.",
+          rows_.lines().name());
+    }
+    throw bad_input(
+        "{} has jobs of the partitions {}.\nChoose with --partition NAME, NAME+NAME or all.",
+        rows_.lines().name(), fmt::join(partitions_, ", "));
+  }
+
+  void add_notes(Notes& notes) const {
+    rows_.add_notes(notes);
+    note_count(notes, "job steps ignored", steps_);
+    note_count(notes, "rows of other partitions ignored", of_other_partitions_);
+    for (const std::string_view name : chosen_) {
+      if (!name.empty() && name != "all" && !partitions_.contains(name))
+        notes.push_back(fmt::format("no job is of the partition {}", quote(name)));
+    }
+    note_count(notes, "rows without a JobID, which may be steps or repeats", without_id_);
+    note_count(notes, "rows that arrive when they became eligible, after their submission", held_);
+    note_count(notes, "rows with a name cut off at `+`, which may stand for several", cut_names_);
+    note_count(notes, "widths that sacct shortened with K or M, and may have rounded",
+               rounded_widths_);
+    if (clusters_.size() > 1)
+      note_count(notes, "clusters whose jobs are taken together", std::ssize(clusters_));
+    if (fewest_cpus_a_node_ < most_cpus_a_node_) {
+      notes.push_back(
+          fmt::format("jobs have from {} to {} CPUs of a node, and each counts as all of it "
+                      "without --unit cpus",
+                      fewest_cpus_a_node_, most_cpus_a_node_));
+    }
+  }
+
+  RowReader rows_;
   const TraceOptions& options_;
-  std::vector<std::string> names_;
-  char separator_ = '|';
-  bool is_quoted_ = false;
-  std::vector<std::string> unquoted_;
-  Cells cells_;
+  std::vector<std::string_view> chosen_;
+  std::vector<JobRecord> records_;
   std::set<std::string, std::less<>> partitions_;
-  Trace trace_;
+  std::set<std::string> clusters_;
+
+  std::int64_t steps_ = 0;
+  std::int64_t of_other_partitions_ = 0;
+  std::int64_t without_id_ = 0;
+  std::int64_t held_ = 0;
+  std::int64_t cut_names_ = 0;
+  std::int64_t rounded_widths_ = 0;
+  std::int64_t fewest_cpus_a_node_ = unlimited;
+  std::int64_t most_cpus_a_node_ = 0;
 };
 
 }  // namespace
+}  // namespace gridcube::sacct
 
-std::optional<char> sacct_header_separator(std::string_view line) {
-  if (lower_case(line).find("submit") == std::string::npos) return std::nullopt;
-  constexpr auto own_fields = std::to_array<std::string_view>(
-      {"jobid", "jobidraw", "elapsed", "elapsedraw", "nnodes", "ncpus", "allocnodes", "alloccpus"});
-  std::vector<std::string> cells;
-  for (const char separator : cell_separators) {
-    if (!split_cells(line, separator, cells) || std::ranges::any_of(cells, looks_like_date))
-      continue;
-    std::ranges::transform(cells, cells.begin(), field_name);
-    const bool is_sacct =
-        separator == '|' || std::ranges::find_first_of(cells, own_fields) != cells.end();
-    if (is_sacct && std::ranges::count(cells, "submit") > 0) return separator;
-  }
-  return std::nullopt;
-}
+namespace gridcube {
 
 Trace read_sacct(const std::filesystem::path& file, const TraceOptions& options,
                  std::int64_t limit) {
-  return SacctReader(file, options).read(limit);
+  return sacct::DumpReader(file, options).read(limit);
 }
 
 }  // namespace gridcube

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/line_reader.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -20,8 +22,10 @@ struct Swf {
     allocated,
     requested = 7,
     limit,
-    user = 11,
+    status = 10,
+    user,
     site = 15,
+    preceding,
     fields_in_line = 18
   };
 };
@@ -46,7 +50,8 @@ SwfFields split_swf(std::string_view line) {
   return fields;
 }
 
-void add_job(Trace& trace, const SwfFields& fields) {
+// Its `submit` is `never` if that is unknown.
+Job parse_job(const SwfFields& fields) {
   const auto whole = [&](Swf::Field field) { return parse_whole(fields[field], -1, INT64_MAX); };
   const auto name = [&](Swf::Field field) {
     return whole(field) < 0 ? "" : std::string(fields[field]);
@@ -55,23 +60,85 @@ void add_job(Trace& trace, const SwfFields& fields) {
     const double seconds = parse_number(fields[field]);
     return seconds < 0 ? std::nullopt : std::optional{from_seconds(seconds)};
   };
-  const auto submit = time(Swf::submit);
-  if (!submit) {
-    ++trace.skipped["no submit time"];
-    return;
-  }
-  add_if_usable(trace, {name(Swf::id), *submit, time(Swf::run).value_or(Duration{}),
-                        time(Swf::limit), time(Swf::wait), whole(Swf::allocated),
-                        whole(Swf::requested), name(Swf::user), name(Swf::site)});
+  return {name(Swf::id),
+          time(Swf::submit).value_or(never),
+          time(Swf::run).value_or(Duration{}),
+          time(Swf::limit),
+          time(Swf::wait),
+          whole(Swf::allocated),
+          whole(Swf::requested),
+          name(Swf::user),
+          name(Swf::site)};
 }
+
+// The whole number that the text begins with, or -1.
+std::int64_t leading_number(std::string_view text) {
+  std::int64_t number = -1;
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+// A job that was swapped out has a line for each of its runs, with the status 2, and 3 or 4 for the
+// last. It may have a line for the whole job as well.
+class PartialRuns {
+ public:
+  static bool has_one(const SwfFields& fields) {
+    const std::int64_t status = leading_number(fields[Swf::status]);
+    return status >= 2 && status <= 4 && leading_number(fields[Swf::id]) >= 0;
+  }
+
+  void add(Job part) {
+    const auto [entry, is_first] = positions_.try_emplace(part.id, jobs_.size());
+    if (is_first) {
+      admit_jobs(std::ssize(jobs_) + 1);
+      jobs_.push_back({std::move(part)});
+      return;
+    }
+    auto& [job, parts] = jobs_[entry->second];
+    ++parts;
+    job.submit = std::min(job.submit, part.submit);
+    job.run = from_seconds(to_seconds(job.run + part.run));
+    job.processors = std::max(job.processors, part.processors);
+    job.width = std::max(job.width, part.width);
+  }
+
+  // Adds each job that has no line of its own, as the sum of its parts.
+  void add_jobs_to(Trace& trace, std::int64_t limit) {
+    if (jobs_.empty()) return;
+    std::unordered_set<std::string> whole;
+    for (const Job& job : trace.jobs) {
+      if (positions_.contains(job.id)) whole.insert(job.id);
+    }
+    std::int64_t repeated = 0;
+    std::int64_t joined = 0;
+    for (auto& [job, parts] : jobs_) {
+      const bool has_own_line = whole.contains(job.id);
+      (has_own_line ? repeated : joined) += parts;
+      if (!has_own_line) add_if_usable(trace, std::move(job));
+    }
+    note_count(trace.notes, "partial runs ignored, since their job has a line of its own",
+               repeated);
+    note_count(trace.notes, "partial runs added up to whole jobs", joined);
+    if (joined > 0) std::ranges::stable_sort(trace.jobs, {}, &Job::submit);
+    if (std::ssize(trace.jobs) > limit) trace.jobs.resize(limit);
+  }
+
+ private:
+  struct Sum {
+    Job job;
+    std::int64_t parts = 1;
+  };
+
+  std::vector<Sum> jobs_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
 
 // Widths count processors, so `MaxProcs` is the machine's size wherever it is given.
 void read_swf_comment(Trace& trace, std::string_view line) {
   const std::vector<std::string_view> parts = split(line.substr(1), ':');
   const std::string key = lower_case(parts.front());
   if (key != "maxprocs" && (key != "maxnodes" || trace.nodes > 0)) return;
-  std::int64_t size = 0;
-  std::from_chars(parts.back().begin(), parts.back().end(), size);
+  const std::int64_t size = leading_number(parts.back());
   if (size > 0) trace.nodes = size;
 }
 
@@ -80,20 +147,31 @@ void read_swf_comment(Trace& trace, std::string_view line) {
 Trace read_swf(const std::filesystem::path& file, std::int64_t limit) {
   LineReader lines(file);
   Trace trace;
+  PartialRuns partial_runs;
+  std::int64_t dependent = 0;
+  bool has_begun = false;
   while (std::ssize(trace.jobs) < limit) {
     const auto next = lines.next();
     if (!next) break;
     const std::string_view line = trim(*next);
     if (line.starts_with(';')) read_swf_comment(trace, line);
     if (line.empty() || line[0] == ';' || line[0] == '#') continue;
-    const bool before_jobs = trace.jobs.empty() && trace.skipped.empty();
-    if (before_jobs && std::isalpha(static_cast<unsigned char>(line[0])) != 0) continue;  // a title
+    if (!has_begun && std::isalpha(static_cast<unsigned char>(line[0])) != 0) continue;  // a title
+    has_begun = true;
     try {
-      add_job(trace, split_swf(line));
+      const SwfFields fields = split_swf(line);
+      if (leading_number(fields[Swf::preceding]) > 0) ++dependent;
+      if (PartialRuns::has_one(fields)) {
+        partial_runs.add(parse_job(fields));
+      } else {
+        add_if_usable(trace, parse_job(fields));
+      }
     } catch (const Error& error) {
       throw error.at(lines.place());
     }
   }
+  partial_runs.add_jobs_to(trace, limit);
+  note_count(trace.notes, "jobs whose preceding job and think time are ignored", dependent);
   trace.checksum = lines.checksum();
   return trace;
 }

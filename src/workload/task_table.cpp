@@ -20,8 +20,17 @@ Workload read_task_table(const std::filesystem::path& file, std::int64_t limit, 
   struct In {
     enum Column { id, submit, instructions, bytes, priority, pe };
   };
-  static constexpr auto names =
-      std::to_array<std::string_view>({"id", "submit", "instructions", "bytes", "priority", "pe"});
+  static constexpr auto columns = std::to_array<CsvColumn>({
+      {"id", "taskid jobid"},
+      {"submit",
+       "arrival arrivaltime submittime submitted submission submissiontime subtime release "
+       "releasetime",
+       "t time timestamp arrive arrives arrived start starttime ready when at date"},
+      {"instructions"},
+      {"bytes", "sizebytes nbytes", "size data payload kb mb gb kib mib gib"},
+      {"priority", "prio", "pri importance urgency nice"},
+      {"pe", "home homepe", "node host processor proc rank site worker"},
+  });
   const auto parse_size = [](std::string_view text) { return task_bytes(parse_bytes(text)); };
   const auto parse_home = [pes](std::string_view text) {
     const std::int64_t pe = parse_whole(text, 0, INT32_MAX);
@@ -32,7 +41,7 @@ Workload read_task_table(const std::filesystem::path& file, std::int64_t limit, 
     return static_cast<std::int32_t>(pe);
   };
 
-  CsvReader rows(file, names, In::instructions);
+  CsvReader rows(file, columns, In::instructions);
   Workload workload;
   // The rest is read too, since it may settle what a decimal mark means.
   while (rows.next()) {
@@ -52,6 +61,7 @@ Workload read_task_table(const std::filesystem::path& file, std::int64_t limit, 
     if (rows.has(In::id)) workload.ids.emplace_back(rows.text(In::id));
   }
   workload.checksum = rows.lines().checksum();
+  workload.notes = rows.notes();
   return workload;
 }
 

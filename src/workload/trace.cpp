@@ -5,6 +5,7 @@
 #include "core/line_reader.hpp"
 #include "gridcube/core/memory.hpp"
 #include "gridcube/core/text.hpp"
+#include "workload/sacct_rows.hpp"
 #include "workload/trace_formats.hpp"
 
 namespace gridcube {
@@ -24,7 +25,7 @@ TraceFormat format_of(const std::filesystem::path& file) {
     const std::string line = lower_case(trim(*next));
     if (line.starts_with('{')) return TraceFormat::batsim;
     if (line.find("instructions") != std::string::npos) break;
-    if (std::ranges::count(line, '|') >= 2 || sacct_header_separator(line))
+    if (std::ranges::count(line, '|') >= 2 || sacct::header_separator(line))
       return TraceFormat::sacct;
     const bool numbers =
         line.size() >= 35 && line.find_first_not_of("0123456789.- \t") == std::string::npos;
@@ -74,7 +75,9 @@ void add_if_usable(Trace& trace, Job job) {
   if (job.processors <= 0) job.processors = job.width;
   if (job.width <= 0) job.width = job.processors;
   if (job.limit <= Duration{}) job.limit.reset();
-  if (job.run <= Duration{}) {
+  if (job.submit == never) {
+    ++trace.skipped["no submit time"];
+  } else if (job.run <= Duration{} && job.computation.total <= 0) {
     ++trace.skipped["no run time"];
   } else if (job.width <= 0) {
     ++trace.skipped["no processors"];
@@ -92,6 +95,15 @@ TraceOptions read_trace_options(const Settings& settings) {
           settings.text(trace_partition)};
 }
 
+void refuse_sacct_options(const std::filesystem::path& file, const TraceOptions& options) {
+  if (!options.columns.empty() || !options.partitions.empty() || options.counts_cpus) {
+    throw bad_input(
+        "--columns, --unit and --partition are for sacct's output, which {} is not.\nLeave them "
+        "out.",
+        file.string());
+  }
+}
+
 bool is_trace(const std::filesystem::path& file) { return format_of(file) != TraceFormat::none; }
 
 Trace read_trace(const std::filesystem::path& file, const TraceOptions& options,
@@ -100,16 +112,12 @@ Trace read_trace(const std::filesystem::path& file, const TraceOptions& options,
   if (format == TraceFormat::sacct) return read_sacct(file, options, limit);
   if (format == TraceFormat::none) {
     throw bad_input(
-        "{} holds no job in SWF, `sacct --parsable2` or Batsim's format.\nFor a table of requests, "
+        "{} holds no job in SWF, `sacct --parsable2` or Batsim's format.\nA fixed-width dump needs "
+        "its header. For a table of requests, "
         "use --requests.",
         file.string());
   }
-  if (!options.columns.empty() || !options.partitions.empty() || options.counts_cpus) {
-    throw bad_input(
-        "--columns, --unit and --partition are for sacct's output, which {} is not.\nLeave them "
-        "out.",
-        file.string());
-  }
+  refuse_sacct_options(file, options);
   return format == TraceFormat::swf ? read_swf(file, limit) : read_batsim(file, limit);
 }
 

@@ -9,6 +9,7 @@
 #include "gridcube/core/text.hpp"
 #include "gridcube/workload/trace.hpp"
 #include "workload/task_table.hpp"
+#include "workload/trace_formats.hpp"
 
 namespace gridcube {
 namespace {
@@ -51,10 +52,17 @@ void home_by_owner(Workload& workload, const Trace& trace, std::string Job::*own
 }
 
 Workload from_trace(const Trace& trace, std::optional<Homes> homes, Capacity capacity) {
-  Workload workload{.skipped = trace.skipped, .checksum = trace.checksum};
+  Workload workload{.skipped = trace.skipped, .checksum = trace.checksum, .notes = trace.notes};
   const double mean_speed = capacity.total_speed / capacity.pes;
   for (const Job& job : trace.jobs) {
-    const double work = to_seconds(job.run) * static_cast<double>(job.processors) * mean_speed;
+    if (job.computation.total > mean_speed * limits::seconds) {
+      throw bad_input(
+          "job {} has {:.3g} flop to do, and PEs of speed {:.3g} would never finish it.\nGive "
+          "their flop/s, as in --speed 1G.",
+          quote(job.id), job.computation.total, mean_speed);
+    }
+    const double work = to_seconds(job.run) * static_cast<double>(job.processors) * mean_speed +
+                        job.computation.total;
     workload.tasks.push_back({job.submit, work, unknown_bytes});
     workload.ids.push_back(job.id);
   }
@@ -79,6 +87,14 @@ void draw_homes(Workload& workload, Homes homes, std::int32_t pes, std::uint64_t
     const boost::random::discrete_distribution<std::int32_t> zipf(weights);
     assign([&] { return zipf(random); });
   }
+}
+
+void rescale_to_load(Workload& workload, double load, Capacity capacity, Time from) {
+  double instructions = 0;
+  for (const TaskSpec& task : workload.tasks) {
+    if (task.submit >= from) instructions += task.instructions;
+  }
+  rescale_arrivals(workload.tasks, instructions / capacity.total_speed / load, from);
 }
 
 // `name` or `name(number)`, where only the kind `with_argument` takes one.
@@ -114,10 +130,13 @@ Workload make_workload(const WorkloadSource& source, Capacity capacity, std::uin
     throw bad_input("only a trace has sites and users.\nUse --homes even, skewed, one or root.");
   }
   Workload workload;
+  Time complete_from{};
   if (trace) {
-    workload =
-        from_trace(read_trace(*source.file, source.trace, source.limit), source.homes, capacity);
+    const Trace jobs = read_trace(*source.file, source.trace, source.limit);
+    workload = from_trace(jobs, source.homes, capacity);
+    complete_from = jobs.complete_from;
   } else if (source.file) {
+    refuse_sacct_options(*source.file, source.trace);
     workload = read_task_table(*source.file, source.limit, source.homes ? INT32_MAX : capacity.pes);
   } else {
     workload = generate(source, seed);
@@ -133,12 +152,8 @@ Workload make_workload(const WorkloadSource& source, Capacity capacity, std::uin
     draw_homes(workload, source.homes.value_or(Homes{}), capacity.pes, seed);
   }
   const bool spread = !source.file && workload.tasks.back().submit > Time{};
-  if (source.load || spread) {
-    double instructions = 0;
-    for (const TaskSpec& task : workload.tasks) instructions += task.instructions;
-    rescale_arrivals(workload.tasks,
-                     instructions / capacity.total_speed / source.load.value_or(default_load));
-  }
+  if (source.load || spread)
+    rescale_to_load(workload, source.load.value_or(default_load), capacity, complete_from);
   return workload;
 }
 

@@ -58,7 +58,7 @@ TEST(Manual, EveryBlockOfCommandsHasATest) {
 TEST_F(Shell, TheManualsAccountingDumpIsRead) {
   const Finished run = sh(R"(sacct() {
       [[ $SLURM_TIME_FORMAT == %s && $* == *--parsable2* ]]; echo "${@: -1}" | tr , '|'
-      echo '1|physics|main|1930294920|1930294930|1930294990|00:01:00|00:05:00|2|8'
+      echo '1|physics|main|1930294920|1930294920|1930294930|1930294990|00:01:00|00:05:00|2|8|COMPLETED'
     }
 )" + console_of("docs/reservations"));
   EXPECT_THAT(run.out, HasSubstr("1 jobs on 100 nodes")) << run.err;

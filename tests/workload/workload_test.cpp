@@ -56,6 +56,43 @@ TEST(TaskTable, NamesTheLineAndCauseOfEachFault) {
   }
 }
 
+TEST(TaskTable, OtherColumnsAreReadRefusedOrNamed) {
+  const Workload arrivals =
+      make_workload({.file = case_file("faults/tasks-unknown-column.csv")}, {4, 8}, 1);
+  EXPECT_EQ(std::tuple(arrivals.tasks.at(1).submit, arrivals.tasks.at(2).submit),
+            std::tuple(100s, 200s));
+  EXPECT_THAT(arrivals.notes, ElementsAre("the column `arrival` is read as `submit`"));
+
+  EXPECT_THAT(
+      workload_from("t.csv", ",submit,arrival,instructions,colour,\n0,1,2,3,red,\n").notes,
+      ElementsAre("columns ignored: `arrival`, `colour`", "column 1 has no name, and is ignored"));
+  for (const auto& fault : {std::pair{"arrival (ms),x", "submit"},
+                            {"arrival,release", "submit"},
+                            {"Start time,x", "submit"},
+                            {"input_bytes,x", "bytes"},
+                            {"size,x", "bytes"},
+                            {"task priority,x", "priority"},
+                            {"node,x", "pe"}}) {
+    const std::string text = fmt::format("instructions,{}\n1,2,3\n", fault.first);
+    EXPECT_THAT(error_of([&] { workload_from("t.csv", text); }),
+                HasSubstr(fmt::format("Name it `{}`", fault.second)));
+  }
+}
+
+TEST(Swf, PartialRunsWithoutASummaryAddUp) {
+  const Workload workload = workload_from("t.swf",
+                                          "; Preemption: Yes\n"
+                                          "1  5  0 100 1 -1 -1 1 -1 -1 2 1 1 1 1 1 -1 -1\n"
+                                          "2  6  0  10 1 -1 -1 1 -1 -1 1 1 1 1 1 1  1 30\n"
+                                          "1 -1 50  20 1 -1 -1 1 -1 -1 4 1 1 1 1 1 -1 -1\n");
+  ASSERT_THAT(workload.ids, ElementsAre("1", "2"));
+  EXPECT_EQ(std::tuple(workload.tasks[0].submit, workload.tasks[0].instructions),
+            std::tuple(5s, 120 * 2));
+  EXPECT_THAT(workload.notes,
+              ElementsAre("partial runs added up to whole jobs: 2",
+                          "jobs whose preceding job and think time are ignored: 1"));
+}
+
 TEST(Swf, JobsBecomeTasksAtTheirSites) {
   const Workload workload = workload_from("t.swf",
                                           "; MaxJobs: 9\n"

@@ -64,6 +64,30 @@ TEST_F(Shell, KillingABookerAtAnyMomentLosesNoConfirmedBooking) {
   for (const auto& booking : confirmed) EXPECT_TRUE(ids.contains(booking["id"])) << booking;
 }
 
+TEST_F(Shell, ADumpsScheduleExportsAsSwfDefinesIt) {
+  const Finished run = sh(R"(printf '%s\n' 'JobID|UID|Submit|Elapsed|NNodes' \
+      '9|0|1930000060|01:00|1' '9|500|1930000000|00:00:30.1|2' '0|0|1930000090|01:00|1' > dump.txt
+    gridcube schedule --workload dump.txt --nodes 2 --out a.h5 >&2
+    gridcube export a.h5 --format swf | grep -v '^;')");
+  EXPECT_EQ(run.out,
+            "1 0 0 30.1 2 -1 -1 2 30.1 -1 1 1 -1 -1 -1 -1 -1 -1\n"
+            "2 60 0 60 1 -1 -1 1 60 -1 1 2 -1 -1 -1 -1 -1 -1\n"
+            "3 90 0 60 1 -1 -1 1 60 -1 1 2 -1 -1 -1 -1 -1 -1\n")
+      << run.err;
+}
+
+TEST_F(Shell, WhatATraceLosesIsNamedInCaptionsAndJson) {
+  const std::string dump = " --workload " + shell_quote(case_file("faults/sacct-fixed-width.txt"));
+  for (const std::string command :
+       {"gridcube schedule --nodes 4", "gridcube balance --clock virtual"}) {
+    EXPECT_THAT(sh(command + dump).out, HasSubstr("- job steps ignored: 1\n"));
+    EXPECT_THAT(sh(command + dump + " --json").json().at(0)["input_notes"].get<std::string>(),
+                HasSubstr("job steps ignored: 1"));
+  }
+  EXPECT_THAT(sh("gridcube schedule --nodes 4,1" + dump).out,
+              HasSubstr("Jobs skipped in 1 of the 2 runs: 1 with more nodes than the machine."));
+}
+
 TEST_F(Shell, AScheduleExportsForEvalysAndReplaysFromItsSwf) {
   const auto first = sh("gridcube schedule --jobs 300 --out a.h5 --json").json().at(0);
   const auto again =

@@ -190,6 +190,12 @@ class DumpReader {
         throw error.at(rows_.lines().place());
       }
     }
+    if (steps_ > 0 && records_.empty() && of_other_partitions_ == 0) {
+      throw bad_input(
+          "{} has only job steps, with ids like 7.0.\nInclude their jobs, or save the ids without "
+          "decimals if these are jobs.",
+          rows_.lines().name());
+    }
     check_partitions();
 
     Trace trace{.checksum = rows_.lines().checksum()};

@@ -84,6 +84,18 @@ bool are_missing(const Arrivals& arrivals) {
   return arrivals.after >= 10 && arrivals.expected_before >= 20 + 4 * arrivals.before;
 }
 
+// Where no start is known, only a pause of days after the first few submissions shows the old jobs.
+Time end_of_opening_pause(const Trace& trace) {
+  std::vector<Time> submits;
+  for (const Job& job : trace.jobs) submits.push_back(job.submit);
+  std::ranges::sort(submits);
+  Time end = submits.front();
+  for (std::size_t i = 1; i <= (submits.size() + 8) / 10; ++i) {
+    if (submits[i] - submits[i - 1] > 96h) end = submits[i];
+  }
+  return end;
+}
+
 }  // namespace
 
 void merge_repeats(std::vector<JobRecord>& records, Notes& notes) {
@@ -165,13 +177,16 @@ void find_beginning(Trace& trace) {
   }
 
   // The dump's --starttime was no later than its first end.
-  const Arrivals running = arrivals_around(trace, first_end);
+  const bool has_starts =
+      std::ranges::any_of(trace.jobs, [](const Job& job) { return job.wait.has_value(); });
+  const Time beginning = has_starts ? first_end : end_of_opening_pause(trace);
+  const Arrivals running = arrivals_around(trace, beginning);
   if (are_missing(running)) {
-    trace.complete_from = first_end;
+    trace.complete_from = beginning;
     trace.notes.push_back(fmt::format(
         "the first {} hold only the jobs that lasted into the dump, and do not count for --load "
         "or a schedule's utilization",
-        format_seconds(to_seconds(first_end - running.first))));
+        format_seconds(to_seconds(beginning - running.first))));
   }
 }
 

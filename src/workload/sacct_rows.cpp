@@ -146,6 +146,12 @@ bool RowReader::take_header(std::string_view line) {
 bool RowReader::take_rule(std::string_view line) {
   if (separator_ != ' ' || line.find_first_not_of("- ") != npos) return false;
   split_at(line, ' ', cells_);
+  if (cells_.size() != columns_.size()) {
+    throw bad_input(
+        "{}: the dashes mark {} columns, but the header names {}.\nMake the dump with sacct "
+        "--parsable2.",
+        lines_.place(), cells_.size(), columns_.size());
+  }
   spans_.clear();
   for (const std::string_view dashes : cells_)
     spans_.push_back({static_cast<std::size_t>(dashes.data() - line.data()), dashes.size()});
@@ -166,13 +172,15 @@ void RowReader::split_fixed_width(std::string_view line) {
   cells_.clear();
   for (const auto [begin, size] : spans_) {
     const std::size_t end = begin + size;
-    if (end < line.size() && line[end] != ' ') {
+    const std::string_view cell = trim(line.substr(std::min(begin, line.size()), size));
+    const bool overflows = end < line.size() && line[end] != ' ';
+    if (overflows || (cell.empty() && lacks_number(columns_[cells_.size()], cell))) {
       throw bad_input(
           "{}: the line does not keep to the columns of its header, as happens with a line break "
           "in free text.\nMake the dump with sacct --parsable2.",
           lines_.place());
     }
-    cells_.push_back(trim(line.substr(std::min(begin, line.size()), size)));
+    cells_.push_back(cell);
   }
 }
 

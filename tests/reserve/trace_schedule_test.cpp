@@ -51,6 +51,16 @@ TEST(TraceSchedule, AJobRunningLongBeforeTheDumpAddsNoIdleTime) {
   EXPECT_EQ(halved.number("max_wait_s"), 0);
 }
 
+TEST(TraceSchedule, AnOldJobShowsEvenWithoutStarts) {
+  std::string text = "JobID|Submit|Elapsed|NNodes\n1|1920000000|01:00:00|1\n";
+  for (int id = 2; id < 50; ++id)
+    text += fmt::format("{}|{}|01:00:00|3\n", id, 1'925'000'000 + id * 3600);
+  const Scratch scratch;
+  EXPECT_EQ(summary_of("--nodes 4 --workload " + scratch.write("d.txt", text).string())
+                .number("utilization"),
+            0.75);
+}
+
 TEST(TraceSchedule, ABarInConstraintsMovesNoJobToAnotherPartition) {
   EXPECT_THAT(figures(schedule_case("sacct-bar-in-constraints.txt", "--nodes 1 --partition main"),
                       {"jobs", "mean_wait_s"}),

@@ -96,7 +96,9 @@ TEST(SacctRows, ACutOffCellIsRefusedOnlyWhereItMatters) {
       refusal(header +
               "12345678_12+       main 1930000000   00:01:00   01:00:00     node=2  COMPLETED \n"),
       HasSubstr("dump.txt:3: sacct cut `12345678_12+` off"));
-  EXPECT_THAT(refusal(header + job + "the rest of a comment\n"), HasSubstr("dump.txt:5: "));
+  EXPECT_THAT(refusal(header + job + "the rest of a comment\n"),
+              HasSubstr("dump.txt:5: the line does not keep"));
+  EXPECT_THAT(refusal(header + "8\n"), HasSubstr("dump.txt:3: the line does not keep"));
 }
 
 TEST(SacctJobs, ALaterDumpEndsWhatAnEarlierOneLeftOpen) {
@@ -157,6 +159,11 @@ TEST(SacctJobs, StepsAreKnownWithoutTheirIds) {
   EXPECT_EQ(jobs_of(trace), "0:60x2");
   EXPECT_THAT(trace.notes,
               AllOf(Contains("job steps ignored: 1"), Contains("fields ignored: `Account`")));
+}
+
+TEST(SacctJobs, ADumpOfStepsAloneIsRefused) {
+  EXPECT_THAT(refusal("JobID|Submit|Elapsed|NNodes\n1.0|1930000000|01:00|1\n"),
+              HasSubstr("only job steps"));
 }
 
 TEST(SacctJobs, SuspendedTimeIsNotRunTime) {

@@ -23,6 +23,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
@@ -49,11 +50,14 @@ target_compile_options(gridcube_library PRIVATE -ffp-contract=off -fno-math-errn
                        -fno-semantic-interposition)
 target_include_directories(gridcube_library PRIVATE src
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed)
+target_include_directories(gridcube_library SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+# The build id is part of every run's fingerprint.
+target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed
+                    LINKER:--build-id=sha1)
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
-          absl::time SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          absl::strings absl::time SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)

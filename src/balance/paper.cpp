@@ -1,5 +1,9 @@
 #include "gridcube/balance/paper.hpp"
 
+#include "balance/scenario_reader.hpp"
+#include "gridcube/core/quantity.hpp"
+#include "results/fingerprint.hpp"
+
 namespace gridcube::balance {
 namespace {
 
@@ -26,33 +30,54 @@ constexpr auto published = std::to_array<Published>({{50, 2000, 817, 730, 10.65,
 
 constexpr Parameter paper_policy{parameter::policy.name, "", "none,hierarchical,adaptive,ideal",
                                  "Policies to compare", Parameter::Form::list};
-constexpr Parameter paper_seed{seed_parameter.name, "", "1..8", seed_parameter.help};
+constexpr Parameter paper_seed{seed_parameter.name,    "",          "1..8", seed_parameter.help,
+                               Parameter::Form::sweep, Unit::number};
+constexpr Parameter paper_clock{clock_parameter.name, "", "virtual", ""};
+constexpr Parameter paper_column{"column", "", "0..8", ""};
 
-}  // namespace
+constexpr std::array paper_parameters{
+    &paper_policy,         &parameter::order,          &parameter::period,
+    &parameter::tolerance, &parameter::estimate_error, &paper_seed};
 
-Parameters paper_parameters() {
-  static constexpr std::array all{
-      &paper_policy,         &parameter::order,          &parameter::period,
-      &parameter::tolerance, &parameter::estimate_error, &paper_seed};
-  return all;
-}
-
-void reproduce_paper(World& world, const Settings& options, const RunSink& sink) {
-  Settings settings = options;
-  settings.set(clock_parameter, "virtual")
-      .set(parameter::policy, options.text(paper_policy))
-      .set(seed_parameter, options.text(paper_seed));
-  for (const Published& column : published) {
-    settings.set(parameter::grid, fmt::format("2/{}/25", column.pes / 50))
-        .set(parameter::tasks, std::to_string(column.tasks));
-    compare_policies(world, settings, [&](Run run) {
-      run.summary.set("paper_before_s", column.before)
+Sweep::Job prepare_column(World& world, const Settings& point) {
+  const Published& column = published[point.get(paper_column, whole_in(0, published.size() - 1))];
+  constexpr int clusters = 2;
+  constexpr int pes_a_network = 25;
+  ScenarioFile fitted({});
+  fitted.shape.assign(clusters, std::vector(column.pes / clusters / pes_a_network, pes_a_network));
+  Comparison comparison = read_comparison(world, fitted, point);
+  comparison.source.tasks = column.tasks;
+  return [&world, &column, comparison](const RunSink& sink) {
+    compare(world, comparison, [&](const Scenario& scenario, const Result& result) {
+      Run run = to_run(world, scenario, result);
+      run.summary.set("fitted", true)
+          .set("paper_before_s", column.before)
           .set("paper_after_s", column.after)
           .set("paper_gain_percent", column.gain_percent)
           .set("paper_cost_s", column.cost);
+      run.provenance.set(parameter_key(parameter::tasks), column.tasks);
       sink(std::move(run));
     });
+  };
+}
+
+Sweep plan_paper(const Settings& options) {
+  Settings settings = options;
+  for (const Parameter* own : {&paper_policy, &paper_seed, &paper_clock, &paper_column}) {
+    if (!options.has(*own)) settings.set(*own, options.text(*own));
   }
+  std::vector swept{&paper_column};
+  swept.insert(swept.end(), paper_parameters.begin(), paper_parameters.end());
+  return {settings.sweep(swept), [](const Settings& /*point*/) { return Unused{}; },
+          prepare_column};
+}
+
+}  // namespace
+
+const Subject& paper_subject() {
+  static const Subject paper{"paper", RunKind::balance, paper_parameters,
+                             nullptr, &paper_clock,     plan_paper};
+  return paper;
 }
 
 }  // namespace gridcube::balance

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "balance/simulation.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/simgrid_platform.hpp"
 
@@ -105,12 +106,6 @@ WorkloadSource read_workload_source(const Settings& point) {
   if (point.has(parameter::workload)) {
     source.file = point.text(parameter::workload);
     source.trace = read_trace_options(point);
-    for (const Parameter* unused :
-         {&parameter::tasks, &parameter::instructions, &parameter::arrivals}) {
-      point.refuse(
-          *unused,
-          "this is for generated tasks, but a workload file is given. --limit shortens one.");
-    }
   }
   return source;
 }
@@ -120,9 +115,6 @@ Faults read_faults(const ScenarioFile& file, const Settings& point, const Grid& 
                 .mtbf = point.find(parameter::mtbf, parse_positive_duration),
                 .mttr = point.find(parameter::mttr, parse_positive_duration),
                 .heartbeat = point.find(parameter::heartbeat, parse_period)};
-  for (const Parameter* unused : {&parameter::mttr, &parameter::failure_level}) {
-    if (!faults.mtbf) point.refuse(*unused, "nothing fails by chance without --mtbf.");
-  }
   for (const ScenarioFile::Event& event : file.events) {
     faults.changes.emplace_back(event.change).pes =
         event.target.read([&](std::string_view text) { return parse_target(text, grid); });
@@ -141,7 +133,6 @@ double parse_error_factor(std::string_view text) {
 }
 
 void read_tuning(Tuning& tuning, const Settings& point) {
-  tuning.period = point.find(parameter::period, parse_period).value_or(tuning.period);
   tuning.tolerance = point.get(parameter::tolerance, parse_non_negative);
   tuning.net_max = static_cast<std::int32_t>(point.get(parameter::net_max, whole_in(1, INT32_MAX)));
   tuning.clu_max = static_cast<std::int32_t>(point.get(parameter::clu_max, whole_in(1, INT32_MAX)));
@@ -154,13 +145,16 @@ Scenario on_grid(const World& world, std::string_view grid) {
                                      : Scenario{Grid(parse_shape(grid))};
 }
 
-Scenario read_setting(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
+Comparison read_comparison(World& world, const ScenarioFile& file, const Settings& point) {
+  const Timing timing{.clock = point.get(clock_parameter, one_of<Clock>(clock_names)),
+                      .scale = point.find(parameter::time_scale, parse_positive).value_or(0),
+                      .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
   Platform platform{file.shape};
   if (point.has(parameter::platform)) {
     point.refuse(parameter::grid, "the platform file already gives the grid.");
     platform = read_simgrid_platform(point.text(parameter::platform));
   }
-  Scenario scenario = read_tree(world, platform.shape, point, clock);
+  Scenario scenario = read_tree(world, platform.shape, point, timing.clock);
   Grid& grid = scenario.grid;
   scenario.seed = point.seed();
   read_speeds(scenario, file, platform, point);
@@ -169,32 +163,22 @@ Scenario read_setting(World& world, const ScenarioFile& file, const Settings& po
   scenario.order = point.get(parameter::order, one_of<Order>(order_names));
   scenario.estimate_error = point.get(parameter::estimate_error, parse_error_factor);
   read_tuning(scenario.tuning, point);
-  const WorkloadSource source = read_workload_source(point);
-  if (!source.file && world.is_root()) admit_tasks(std::min(source.tasks, source.limit));
-
-  constexpr double bytes_a_pe = 700;
-  require_memory(world, std::min(world.size(), grid.pes()), bytes_a_pe * grid.pes(), grid.pes(),
-                 "PEs");
-  return scenario;
-}
-
-Scenario read_scenario(World& world, const ScenarioFile& file, const Settings& point, Clock clock) {
-  Scenario scenario = read_setting(world, file, point, clock);
-  const Grid& grid = scenario.grid;
   WorkloadSource source = read_workload_source(point);
   if (point.has(parameter::platform) && !point.has(parameter::instructions)) {
     // The default sizes are for a speed of 1, and would take nanoseconds here.
     source.instructions.first *= grid.total_speed() / grid.pes();
     source.instructions.second *= grid.total_speed() / grid.pes();
   }
-  if (world.is_root()) {
-    scenario.workload = make_workload(source, {grid.pes(), grid.total_speed()}, scenario.seed);
-    scenario.tuning = default_tuning(grid, scenario.workload);
-  }
-  scenario.tuning = world.broadcast(scenario.tuning);
-  read_tuning(scenario.tuning, point);
-  if (scenario.faults.need_heartbeats()) scenario.tuning.tasks_enter_at_root = true;
-  return scenario;
+  if (!source.file && world.is_root()) admit_tasks(std::min(source.tasks, source.limit));
+
+  constexpr double bytes_a_pe = 700;
+  require_memory(world, std::min(world.size(), grid.pes()), bytes_a_pe * grid.pes(), grid.pes(),
+                 "PEs");
+  std::vector<std::string> names = point.list(
+      parameter::policy, [](std::string_view name) { return policies().find(name).name; });
+  for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);
+  return {std::move(scenario), std::move(source), point.find(parameter::period, parse_period),
+          std::move(names), timing};
 }
 
 bool is_fitted(const ScenarioFile& file, const Settings& point) {

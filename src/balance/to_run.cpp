@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gridcube/balance/parameters.hpp"
 #include "gridcube/balance/scenario.hpp"
 #include "gridcube/core/quantity.hpp"
+#include "results/fingerprint.hpp"
 
 namespace gridcube::balance {
 namespace {
@@ -145,6 +147,8 @@ Run to_run(const World& world, const Scenario& scenario, const Result& result) {
   if (const auto checksum = scenario.workload.checksum) {
     run.provenance.set("workload_crc32", fmt::format("{:08x}", *checksum));
   }
+  run.provenance.set(parameter_key(parameter::policy), result.policy)
+      .set(parameter_key(parameter::grid), scenario.grid.describe());
   run.tables.push_back(task_table(scenario.workload, result));
   run.tables.push_back(pe_table(scenario.grid, result));
   run.tables.push_back(load_table(result.loads));

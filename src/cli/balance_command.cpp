@@ -31,14 +31,8 @@ void print_balance(std::span<const Record> runs) {
 }  // namespace
 
 Command balance_command() {
-  return {"balance",
-          "Balance tasks over a grid of clusters, networks and PEs",
-          with_output(balance::parameters()),
-          {&balance::parameter::scenario},
-          "",
-          [](const Invocation& invocation) {
-            save_and_print(invocation, balance::compare_policies, print_balance);
-          }};
+  return sweep_command(balance::subject(),
+                       "Balance tasks over a grid of clusters, networks and PEs", print_balance);
 }
 
 }  // namespace gridcube::cli

@@ -60,13 +60,7 @@ void print_bench(std::span<const Record> runs) {
 }  // namespace
 
 Command bench_command() {
-  return {
-      "bench",
-      "Time a node program at several node counts",
-      with_output(cube::parameters()),
-      {&cube::parameter::program},
-      "",
-      [](const Invocation& invocation) { save_and_print(invocation, cube::bench, print_bench); }};
+  return sweep_command(cube::subject(), "Time a node program at several node counts", print_bench);
 }
 
 }  // namespace gridcube::cli

@@ -16,17 +16,21 @@ constexpr Parameter export_format{
     Parameter::Form::single};
 constexpr Parameter export_run{"run", "", "", "Only the run of this number, from 0",
                                Parameter::Form::single};
+constexpr Parameter export_where{"where", "", "",
+                                 "Only runs with these values, like program=pi,delay=10",
+                                 Parameter::Form::single};
 
 void export_results(const Invocation& invocation) {
   if (!invocation.world.is_root()) return;
   const Settings& settings = invocation.settings;
   const std::vector<std::filesystem::path> inputs(invocation.operands.begin(),
                                                   invocation.operands.end());
-  report::export_results(
-      inputs,
-      {settings.get(export_format, one_of<report::ExportFormat>(report::export_format_names)),
-       lower_case(settings.text(export_table)), settings.find(export_run, whole_in(0, INT32_MAX))},
-      std::cout);
+  report::Export wanted{
+      settings.get(export_format, one_of<report::ExportFormat>(report::export_format_names)),
+      lower_case(settings.text(export_table)), settings.find(export_run, whole_in(0, INT32_MAX))};
+  if (settings.has(export_where)) wanted.conditions = settings.get(export_where, Settings::expand);
+  for (const std::string& note : report::export_results(inputs, wanted, std::cout))
+    fmt::print(stderr, "{}\n", note);
 }
 
 }  // namespace
@@ -34,7 +38,7 @@ void export_results(const Invocation& invocation) {
 Command export_command() {
   return {"export",
           "Write result files to standard output, for other tools",
-          {&export_table, &export_format, &export_run},
+          {&export_table, &export_format, &export_run, &export_where},
           {},
           "Result files, or folders of them",
           export_results};

@@ -48,9 +48,9 @@ void print_farm(std::span<const Record> runs) {
 
 void run_farm(const Invocation& invocation) {
   std::optional<Error> failure;
-  const auto subject = [&](World& world, const Settings& options, const RunSink& sink) {
+  const auto subject = [&](const RunSink& sink) {
     farm::run_farm(
-        world, options,
+        invocation.world, invocation.settings,
         [&](Run run) {
           if (run.summary.number("failed") > 0) {
             failure = run_failed(

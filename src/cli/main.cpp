@@ -11,12 +11,25 @@ namespace gridcube::cli {
 namespace {
 
 volatile std::sig_atomic_t speaks_for_all = 0;
+volatile std::sig_atomic_t waits_for_root = 0;
 
+void say(std::string_view text) { std::ignore = write(STDERR_FILENO, text.data(), text.size()); }
+
+// It waits for no run to notice, since a launcher kills its ranks a second after it warns them.
 void on_interrupt(int signal) {
-  const std::string_view text = PendingFile::discard_draft()
-                                    ? "\ngridcube: interrupted; no result file was written.\n"
-                                    : "\ngridcube: interrupted.\n";
-  if (speaks_for_all != 0) std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  // The main thread holds these signals back while it writes.
+  if (gettid() != getpid()) return void(tgkill(getpid(), getpid(), signal));
+  const PendingFile::Interrupted file = PendingFile::on_interrupt();
+  if (speaks_for_all != 0) {
+    say("\ngridcube: interrupted");
+    if (file.had_draft)
+      say(file.kept_as != nullptr ? "; the runs that had ended are in "
+                                  : "; no result file was written");
+    if (file.kept_as != nullptr) say(file.kept_as);
+    say(".\n");
+  }
+  // The first rank to end has the others killed, and rank 0 may still be saving.
+  if (waits_for_root != 0) sleep(1);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -53,6 +66,7 @@ int run(World& world, std::span<char*> arguments) try {
 int main(int argc, char** argv) try {
   using namespace gridcube;
   cli::speaks_for_all = launcher_rank() == 0 ? 1 : 0;
+  cli::waits_for_root = launcher_rank() == 0 ? 0 : 1;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // One that is ignored, as under nohup, stays so.
     if (std::signal(signal, cli::on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);

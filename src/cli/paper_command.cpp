@@ -18,7 +18,7 @@ void print_paper(std::span<const Record> runs) {
         .set("paper_cost", row["paper_cost_s"]);
   }
   print_tables(
-      rows, balance::paper_parameters(),
+      rows, balance::paper_subject().parameters,
       {{"PEs", "pes"},
        {"tasks", "tasks"},
        {"policy", "policy"},
@@ -39,14 +39,9 @@ void print_paper(std::span<const Record> runs) {
 }  // namespace
 
 Command paper_command() {
-  return {"paper",
-          "Reproduce the balancing paper's two tables on the fitted scenario",
-          with_output(balance::paper_parameters()),
-          {},
-          "",
-          [](const Invocation& invocation) {
-            save_and_print(invocation, balance::reproduce_paper, print_paper);
-          }};
+  return sweep_command(balance::paper_subject(),
+                       "Reproduce the balancing paper's two tables on the fitted scenario",
+                       print_paper);
 }
 
 }  // namespace gridcube::cli

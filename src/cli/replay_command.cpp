@@ -46,14 +46,8 @@ Command record_command() {
 }
 
 Command replay_command() {
-  return {"replay",
-          "Predict a recorded program's time on a virtual network",
-          with_output(replay::parameters()),
-          {&replay::parameter::recording},
-          "",
-          [](const Invocation& invocation) {
-            save_and_print(invocation, replay::replay, print_replay);
-          }};
+  return sweep_command(replay::subject(), "Predict a recorded program's time on a virtual network",
+                       print_replay);
 }
 
 }  // namespace gridcube::cli

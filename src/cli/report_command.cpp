@@ -30,12 +30,12 @@ std::vector<std::filesystem::path> results_of(const Invocation& invocation,
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (!is_recording(files[i])) continue;
     ResultWriter writer(files[i] = scratch.path() / std::to_string(i), false);
-    replay::replay(lone, Settings{}.set(replay::parameter::recording, invocation.operands[i]),
-                   [&](Run run) {
-                     run.provenance.set("command_line",
-                                        "gridcube replay " + shell_quote(invocation.operands[i]));
-                     writer.add(run);
-                   });
+    run_sweep(lone, replay::subject(),
+              Settings{}.set(replay::parameter::recording, invocation.operands[i]), [&](Run run) {
+                run.provenance.set("command_line",
+                                   "gridcube replay " + shell_quote(invocation.operands[i]));
+                writer.add(run);
+              });
     writer.publish();
   }
   return files;

@@ -5,8 +5,8 @@
 
 #include <ctime>
 
+#include "cli/progress_line.hpp"
 #include "cli/text_table.hpp"
-#include "gridcube/results/result_file.hpp"
 
 namespace gridcube::cli {
 
@@ -25,42 +25,41 @@ std::filesystem::path output_path(const Invocation& invocation, std::string_view
   return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}{}", invocation.command, local, getpid(), extension);
 }
 
-void save_and_print(const Invocation& invocation, const Subject& subject, const Printer& print) {
+void save_and_print(const Invocation& invocation,
+                    const std::function<void(const RunSink&)>& make_runs, const Printer& print) {
   const std::filesystem::path path = output_path(invocation, ".h5");
-  std::optional<ResultWriter> writer;
-  if (invocation.world.is_root()) writer.emplace(path, invocation.settings.has(force_parameter));
-
-  const bool json = invocation.settings.has(json_parameter);
-  const bool terminal = isatty(STDERR_FILENO) != 0;
+  const bool json = invocation.settings.flag(json_parameter);
   std::vector<Record> records;
-  const RunSink sink = [&](Run run) {
-    run.provenance.set("command", invocation.command).set("command_line", invocation.command_line);
-    writer->add(run);
-    Record& record = records.emplace_back(std::move(run.summary));
-    for (const Record::Field& field : run.provenance.fields()) {
-      if (!json) record.set(field.key, field.value);
-    }
-    if (terminal) fmt::print(stderr, "runs done: {}\r", records.size());
-  };
-  try {
-    // A rank that has failed must be heard before the file appears.
-    invocation.world.together([&] { subject(invocation.world, invocation.settings, sink); });
-  } catch (const AgreedError& error) {
-    if (error.fault() != Fault::stopped || records.empty()) throw;
-    writer->publish();
-    throw AgreedError(Fault::stopped, fmt::format("{} The {} runs that had ended are in {}.",
-                                                  error.what(), records.size(), path.string()));
-  }
-  if (!writer) return;
-  writer->publish();
+  save_runs(invocation.world, path, invocation.settings.flag(force_parameter),
+            [&](const RunSink& save) {
+              make_runs([&](Run run) {
+                run.provenance.set("command", invocation.command)
+                    .set("command_line", invocation.command_line);
+                records.push_back(json ? run.summary : Record(run.summary).include(run.provenance));
+                save(std::move(run));
+              });
+            });
+  if (!invocation.world.is_root()) return;
+  if (json) return print_json(records);
+  print(records);
+  fmt::print("Results: {}\n", path.string());
+}
 
-  if (terminal) fmt::print(stderr, "\033[K");
-  if (json) {
-    print_json(records);
-  } else {
-    print(records);
-    fmt::print("Results: {}\n", path.string());
-  }
+Command sweep_command(const Subject& subject, std::string_view help, Printer print) {
+  Command command{subject.name, help, with_output(subject.parameters)};
+  if (subject.operand != nullptr) command.positionals = {subject.operand};
+  command.run = [&subject, print = std::move(print)](const Invocation& invocation) {
+    const auto sweep = [&](const RunSink& sink) {
+      ProgressLine progress(std::chrono::seconds{5});
+      run_sweep(invocation.world, subject, invocation.settings, sink,
+                [&](std::size_t ended, std::size_t points) {
+                  if (ended < points)
+                    progress.show(fmt::format("{} of {} points ended", ended, points));
+                });
+    };
+    save_and_print(invocation, sweep, print);
+  };
+  return command;
 }
 
 }  // namespace gridcube::cli

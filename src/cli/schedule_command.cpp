@@ -96,14 +96,9 @@ void print_schedule(std::span<const Record> runs) {
 }  // namespace
 
 Command schedule_command() {
-  return {"schedule",
-          "Replay jobs through a batch queue and flexible reservations",
-          with_output(reserve::parameters()),
-          {},
-          "",
-          [](const Invocation& invocation) {
-            save_and_print(invocation, reserve::schedule, print_schedule);
-          }};
+  return sweep_command(reserve::subject(),
+                       "Replay jobs through a batch queue and flexible reservations",
+                       print_schedule);
 }
 
 }  // namespace gridcube::cli

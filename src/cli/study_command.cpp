@@ -1,10 +1,11 @@
 #include <fmt/ranges.h>
-#include <unistd.h>
 
+#include <set>
+
+#include "cli/progress_line.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/process.hpp"
-#include "gridcube/report/report.hpp"
 #include "gridcube/study/study.hpp"
 
 namespace gridcube::cli {
@@ -21,72 +22,86 @@ constexpr Parameter study_only{
     "only", "", "", "Run only the point with this key, or the virtual ones, and make no report",
     Parameter::Form::single};
 
-void show_plan(const study::Study& plan, const study::Folder& folder, bool json) {
-  for (const study::Point& point : plan.points) {
-    const char* state = folder.is_done(point) ? "done" : "to do";
+namespace fs = std::filesystem;
+
+std::string describe_watched(const std::vector<Texts>& by_point) {
+  std::set<std::string> files;
+  for (const Texts& watched : by_point) files.insert(watched.begin(), watched.end());
+  if (files.empty()) return {};
+  constexpr std::size_t most_named = 40;
+  Texts named(files.begin(), files.end());
+  named.resize(std::min(named.size(), most_named));
+  return fmt::format(
+      "Watched files: {}{}\n", fmt::join(named, ", "),
+      files.size() > named.size() ? fmt::format(" and {} more", files.size() - named.size()) : "");
+}
+
+void show_plan(const study::Study& plan, const fs::path& folder, bool json) {
+  const std::vector<bool> done = study::done_points(plan, folder);
+  const std::vector<Texts> watched = study::watched_files(plan, folder);
+  for (std::size_t i = 0; i < plan.points.size(); ++i) {
+    const study::Point& point = plan.points[i];
+    const char* state = done[i] ? "done" : "to do";
+    const std::string ranks = point.ranks > 0 ? fmt::format("{} ranks", point.ranks) : "virtual";
     const Record row = Record{}
                            .set("key", point.key)
                            .set("state", state)
                            .set("ranks", point.ranks)
-                           .set("command_line", point.command_line);
+                           .set("command_line", point.command_line)
+                           .set("watched_files", fmt::format("{}", fmt::join(watched[i], " ")));
     fmt::print("{}\n", json ? to_json(row)
-                            : fmt::format("{} {:5} {:>9}  {}", point.key, state,
-                                          point.ranks > 0 ? fmt::format("{} ranks", point.ranks)
-                                                          : "virtual",
+                            : fmt::format("{} {:5} {:>9}  {}", point.key, state, ranks,
                                           point.command_line));
   }
+  if (!json) fmt::print("{}", describe_watched(watched));
 }
 
-void run_here(const Invocation& invocation, study::Study& plan, const study::Folder& folder) {
-  const std::string only = invocation.settings.text(study_only);
-  std::erase_if(plan.points, [&](const study::Point& point) {
-    return !only.empty() && point.key != only && (only != study::virtual_points || point.ranks > 0);
+study::Progress run_with_progress(World& world, const study::Study& plan, const fs::path& folder,
+                                  const std::string& only) {
+  ProgressLine line({});
+  return study::run_study(world, plan, folder, only, [&](const study::Progress& now) {
+    line.show(
+        fmt::format("{} of {} points left, {} failed", now.left, now.points(), now.failed.size()));
   });
-  if (plan.points.empty())
-    throw bad_input("the study has no point {}.\nIf it has changed, submit it again.", only);
+}
 
-  const bool terminal = isatty(STDERR_FILENO) != 0;
-  const study::Progress end =
-      study::run_points(invocation.world, plan.points, folder, [&](const study::Progress& now) {
-        if (terminal)
-          fmt::print(stderr, "{} of {} points left, {} failed\033[K\r", now.left,
-                     plan.points.size(), now.failed.size());
-      });
-  if (terminal) fmt::print(stderr, "\033[K");
-  const std::filesystem::path page = folder.path() / "report.html";
-  if (only.empty())
-    report::write_report(std::array{folder.path() / "points"}, page, {.replace = true});
-
+void run_here(const Invocation& invocation, const study::Study& plan, const fs::path& folder) {
+  const std::string only = invocation.settings.text(study_only);
+  const study::Progress end = run_with_progress(invocation.world, plan, folder, only);
+  const fs::path page = folder / "report.html";
   if (invocation.settings.flag(json_parameter)) {
     fmt::print("{}\n", to_json(Record{}
-                                   .set("points", std::ssize(plan.points))
+                                   .set("points", static_cast<std::int64_t>(end.points()))
                                    .set("done", static_cast<std::int64_t>(end.done))
                                    .set("resumed", static_cast<std::int64_t>(end.resumed))
                                    .set("failed", std::ssize(end.failed))));
   } else {
     fmt::print("{} points ran, {} were done before, and {} failed.\n", end.done, end.resumed,
                end.failed.size());
-    if (only.empty()) fmt::print("Report: {}\n", page.string());
+    if (only.empty())
+      fmt::print("{}Report: {}\n", describe_watched(study::watched_files(plan, folder)),
+                 page.string());
   }
   if (end.failed.empty()) return;
-  const std::filesystem::path log = folder.file(*end.failed[0], ".log");
+  const auto& [point, log] = end.failed[0];
   throw run_failed(
       "{} points failed, and will run again with the same command. The first was\n{}\nIts output, "
       "in {}, ends:\n{}",
-      end.failed.size(), end.failed[0]->command_line, log.string(), tail_of(log, 600));
+      end.failed.size(), point->command_line, log.string(), tail_of(log, 600));
 }
 
 void run_study(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   if (!invocation.world.mpi_library().empty())
     throw bad_input("a study launches its own ranks.\nRun it without mpirun or srun.");
-  study::Study plan = study::read_study(settings.text(study_file));
-  const study::Folder folder(settings.has(study_out) ? settings.text(study_out)
-                                                     : plan.file.stem().string() + "-results");
+  const fs::path file = settings.text(study_file);
+  const fs::path folder = fs::absolute(settings.has(study_out) ? settings.text(study_out)
+                                                               : file.stem().string() + "-results");
+  const bool is_elsewhere = file.has_parent_path() && is_regular_file(file);
+  if (is_elsewhere) fs::current_path(file.parent_path());
+  const study::Study plan =
+      study::read_study(invocation.world, is_elsewhere ? file.filename() : file);
   if (settings.flag(study_dry_run)) return show_plan(plan, folder, settings.flag(json_parameter));
-
-  if (!settings.has(study_only)) folder.match(plan);
-  std::filesystem::current_path(plan.file.parent_path());
   if (!settings.flag(study_slurm)) return run_here(invocation, plan, folder);
   const Texts jobs = study::submit_to_slurm(plan, folder);
   if (settings.flag(json_parameter))
@@ -94,7 +109,7 @@ void run_study(const Invocation& invocation) {
                                           .set("jobs", fmt::format("{}", fmt::join(jobs, " ")))
                                           .set("report_job", jobs.back())));
   fmt::print("Submitted the jobs {}. The last writes {}.\n", fmt::join(jobs, ", "),
-             (folder.path() / "report.html").string());
+             (folder / "report.html").string());
 }
 
 }  // namespace

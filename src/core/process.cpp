@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "core/signals.hpp"
 #include "gridcube/core/error.hpp"
 
 namespace gridcube {
@@ -25,6 +26,7 @@ pid_t start_copy(const std::filesystem::path& log, const std::function<int()>& w
     if (child < 0) throw run_failed("cannot start a process: {}.", std::strerror(errno));
     return child;
   }
+  release_all_signals();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);

@@ -12,33 +12,38 @@
 namespace gridcube {
 namespace {
 
-struct Unit {
+struct Multiple {
   std::string_view name;
   double factor;
 };
 
-constexpr auto time_units = std::to_array<Unit>(
-    {{"", 1},          {"ns", 1e-9},      {"us", 1e-6},    {"µs", 1e-6},   {"ms", 1e-3},
-     {"s", 1},         {"sec", 1},        {"seconds", 1},  {"m", 60},      {"min", 60},
-     {"mins", 60},     {"minute", 60},    {"minutes", 60}, {"hr", 3600},   {"hrs", 3600},
-     {"week", 604800}, {"weeks", 604800}, {"h", 3600},     {"hour", 3600}, {"hours", 3600},
-     {"d", 86400},     {"day", 86400},    {"days", 86400}, {"w", 604800}});
+// Each may also end in an s, if it has three letters or more.
+constexpr auto time_units =
+    std::to_array<Multiple>({{"ns", 1e-9},    {"nsec", 1e-9},        {"nanosecond", 1e-9},
+                             {"us", 1e-6},    {"µs", 1e-6},          {"μs", 1e-6},
+                             {"usec", 1e-6},  {"microsecond", 1e-6}, {"ms", 1e-3},
+                             {"msec", 1e-3},  {"millisecond", 1e-3}, {"s", 1},
+                             {"sec", 1},      {"second", 1},         {"m", 60},
+                             {"min", 60},     {"minute", 60},        {"h", 3600},
+                             {"hr", 3600},    {"hrs", 3600},         {"hour", 3600},
+                             {"d", 86400},    {"day", 86400},        {"w", 604800},
+                             {"week", 604800}});
 
-constexpr auto prefixes = std::to_array<Unit>({{"", 1},
-                                               {"k", 1e3},
-                                               {"m", 1e6},
-                                               {"g", 1e9},
-                                               {"t", 1e12},
-                                               {"ki", 0x1p10},
-                                               {"mi", 0x1p20},
-                                               {"gi", 0x1p30},
-                                               {"ti", 0x1p40}});
+constexpr auto prefixes = std::to_array<Multiple>({{"", 1},
+                                                   {"k", 1e3},
+                                                   {"m", 1e6},
+                                                   {"g", 1e9},
+                                                   {"t", 1e12},
+                                                   {"ki", 0x1p10},
+                                                   {"mi", 0x1p20},
+                                                   {"gi", 0x1p30},
+                                                   {"ti", 0x1p40}});
 
 // Letter case matters here: it tells bits from bytes.
-constexpr auto byte_units = std::to_array<Unit>({{"B", 1}, {"bytes", 1}, {"", 1}});
-constexpr auto bandwidth_units = std::to_array<Unit>(
+constexpr auto byte_units = std::to_array<Multiple>({{"B", 1}, {"bytes", 1}, {"", 1}});
+constexpr auto bandwidth_units = std::to_array<Multiple>(
     {{"B/s", 1}, {"Bps", 1}, {"bit/s", 0.125}, {"b/s", 0.125}, {"bps", 0.125}, {"", 1}});
-constexpr auto speed_units = std::to_array<Unit>({{"flops", 1}, {"f", 1}, {"", 1}});
+constexpr auto speed_units = std::to_array<Multiple>({{"flops", 1}, {"f", 1}, {"", 1}});
 
 struct Reading {
   double number;
@@ -54,19 +59,19 @@ std::optional<Reading> read_number(std::string_view text) {
   return Reading{number, trim(text.substr(end - text.data()))};
 }
 
-std::optional<double> factor_of(std::string_view name, std::span<const Unit> units) {
+std::optional<double> factor_of(std::string_view name, std::span<const Multiple> units) {
   if (name.empty()) return 1;
   const std::string lower = lower_case(name);
-  for (const Unit& unit : units) {
+  for (const Multiple& unit : units) {
     if (unit.name == lower) return unit.factor;
   }
   return std::nullopt;
 }
 
-std::optional<double> read_prefixed(std::string_view text, std::span<const Unit> units) {
+std::optional<double> read_prefixed(std::string_view text, std::span<const Multiple> units) {
   const auto reading = read_number(text);
   if (!reading || reading->number < 0) return std::nullopt;
-  for (const Unit& unit : units) {
+  for (const Multiple& unit : units) {
     if (!reading->unit.ends_with(unit.name)) continue;
     const auto prefix = reading->unit.substr(0, reading->unit.size() - unit.name.size());
     if (const auto factor = factor_of(prefix, prefixes)) {
@@ -106,7 +111,7 @@ std::optional<double> read_seconds(std::string_view text) {
     if (!reading || reading->number < 0 || (!first && reading->unit.empty())) return std::nullopt;
     const std::size_t more =
         std::min(reading->unit.find_first_of("0123456789"), reading->unit.size());
-    const auto factor = factor_of(trim(reading->unit.substr(0, more)), time_units);
+    const auto factor = seconds_in_unit(trim(reading->unit.substr(0, more)));
     if (!factor || (more == 0 && !reading->unit.empty())) return std::nullopt;
     seconds += reading->number * *factor;
     text = reading->unit.substr(more);
@@ -121,9 +126,9 @@ Duration as_delay(Duration delay, std::string_view text) {
   return delay;
 }
 
-std::string format_in(double value, std::span<const Unit> rising_units) {
-  Unit best = rising_units.front();
-  for (const Unit& unit : rising_units) {
+std::string format_in(double value, std::span<const Multiple> rising_units) {
+  Multiple best = rising_units.front();
+  for (const Multiple& unit : rising_units) {
     if (std::abs(value) >= unit.factor || (value == 0 && unit.factor == 1)) best = unit;
   }
   const double scaled = value / best.factor;
@@ -132,6 +137,11 @@ std::string format_in(double value, std::span<const Unit> rising_units) {
 }
 
 }  // namespace
+
+std::optional<double> seconds_in_unit(std::string_view name) {
+  if (name.size() > 3 && (name.ends_with('s') || name.ends_with('S'))) name.remove_suffix(1);
+  return factor_of(name, time_units);
+}
 
 double parse_number(std::string_view text) {
   const auto reading = read_number(text);
@@ -240,11 +250,12 @@ double parse_speed(std::string_view text) {
 
 std::string format_seconds(double seconds) {
   return format_in(seconds,
-                   std::to_array<Unit>({{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}}));
+                   std::to_array<Multiple>({{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}}));
 }
 
 std::string format_bytes(double bytes) {
-  return format_in(bytes, std::to_array<Unit>({{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}}));
+  return format_in(bytes,
+                   std::to_array<Multiple>({{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}}));
 }
 
 }  // namespace gridcube

@@ -2,18 +2,30 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
+#include "core/digest.hpp"
+
 namespace gridcube {
 namespace {
 
-std::string loaded_plugins;
+std::vector<Plugin> plugins;
 
 }  // namespace
 
-const std::string& plugin_options() { return loaded_plugins; }
+const std::vector<Plugin>& loaded_plugins() { return plugins; }
+
+std::string plugin_options() {
+  std::string options;
+  for (const Plugin& plugin : plugins) options += " --plugin " + shell_quote(plugin.file.string());
+  return options;
+}
 
 void load_plugin(const std::filesystem::path& file) {
+  Plugin plugin{absolute(file).lexically_normal(), digest_of_file(file)};
+  if (std::ranges::count(plugins, plugin.digest, &Plugin::digest) > 0) return;
   // Never closed: the registries keep its functions until the process ends.
-  void* library = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW);
+  void* library = dlopen(absolute(file).c_str(), RTLD_NOW);
   if (library == nullptr) throw bad_input("cannot load the plug-in: {}", dlerror());
   void* entry = dlsym(library, "gridcube_plugin");
   if (entry == nullptr) {
@@ -21,7 +33,7 @@ void load_plugin(const std::filesystem::path& file) {
                     file.string());
   }
   reinterpret_cast<void (*)()>(entry)();
-  loaded_plugins += " --plugin " + shell_quote(std::filesystem::absolute(file).string());
+  plugins.push_back(std::move(plugin));
 }
 
 }  // namespace gridcube

@@ -37,6 +37,11 @@ std::string Settings::origin(const Parameter& parameter) const {
   return placed ? given_.at(parameter.name).origin : fmt::format("--{}", parameter.name);
 }
 
+bool Settings::flag(const Parameter& parameter) const {
+  static constexpr auto truths = std::to_array<std::string_view>({"false", "true"});
+  return has(parameter) && get(parameter, one_of<bool>(truths));
+}
+
 std::uint64_t Settings::seed() const { return get(seed_parameter, whole_in(0, INT64_MAX)); }
 
 void Settings::refuse(const Parameter& parameter, std::string_view reason) const {

@@ -27,7 +27,58 @@ bool models_links(const Settings& point, Clock clock) {
          point.has(delay) || point.has(switching);
 }
 
+Problem read_problem(const Benchmark& program, const Settings& point) {
+  const auto parse_message_bytes = [](std::string_view text) {
+    const double bytes = parse_bytes(text);
+    if (bytes > limits::message_bytes)
+      throw bad_input("{} is past the limit of 1 GiB.\nSend more --rounds instead.", quote(text));
+    return std::llround(bytes);
+  };
+  return {
+      .size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))
+                  .value_or(program.default_size),
+      .weak = point.get(parameter::scaling, parse_is_weak),
+      .seed = point.seed(),
+      .rounds =
+          point.find(parameter::rounds, whole_in(1, INT32_MAX)).value_or(program.default_rounds),
+      .bytes = point.get(parameter::bytes, parse_message_bytes),
+      .pattern = point.get(parameter::pattern, one_of<Pattern>(pattern_names)),
+      .serial = point.get(parameter::serial, parse_share),
+      .imbalance = point.get(parameter::imbalance, parse_share)};
+}
+
 }  // namespace
+
+Problem default_problem(const Benchmark& program) { return read_problem(program, {}); }
+
+bool reads(const Benchmark& program, const Parameter& option) {
+  if (&option == &parameter::size || &option == &parameter::scaling)
+    return program.default_size > 0;
+  return std::ranges::count(program.options, &option) > 0;
+}
+
+Unused unused_by_bench(const Settings& point) {
+  using namespace parameter;
+  const auto chosen = point.get(program, programs().parser());
+  const Clock clock = point.get(clock_parameter, one_of<Clock>(clock_names));
+  Unused unused;
+  unused.add({&no_baseline}, "a study finds the baseline among its own points.");
+  for (const Parameter* option :
+       {&size, &scaling, &rounds, &bytes, &pattern, &serial, &imbalance}) {
+    if (!reads(chosen.thing, *option))
+      unused.refuse({option}, fmt::format("`{}` does not use this.", chosen.name));
+  }
+  if (clock == Clock::wall) {
+    unused.refuse({&speed, &machine},
+                  "real nodes run at their real speed; this needs `--clock virtual`.");
+  } else {
+    unused.add({&repeat}, "a virtual run gives the same time on every repeat.");
+  }
+  if (!models_links(point, clock))
+    unused.add_unless_given(point, {&latency, &bandwidth, &delay, &switching});
+  if (point.has(machine)) unused.add_unless_given(point, {&latency, &bandwidth, &speed});
+  return unused;
+}
 
 BenchSetup::BenchSetup(const World& world, const Settings& point)
     : program(point.get(parameter::program, programs().parser())),
@@ -39,31 +90,11 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
       static_cast<int>(point.get(parameter::repeat, whole_in(1, limits::runs)));
   if (clock == Clock::wall) {
     check_ranks(world, std::ranges::max(node_counts));
-
     repeats = asked_repeats;
   }
   adds_baseline = !point.flag(parameter::no_baseline);
-  read_problem(point);
+  problem_ = read_problem(program.thing, point);
   read_machine(point);
-}
-
-void BenchSetup::read_problem(const Settings& point) {
-  const auto parse_message_bytes = [](std::string_view text) {
-    const double bytes = parse_bytes(text);
-    if (bytes > limits::message_bytes)
-      throw bad_input("{} is past the limit of 1 GiB.\nSend more --rounds instead.", quote(text));
-    return std::llround(bytes);
-  };
-  problem_ = {.size = point.find(parameter::size, whole_in(1, std::int64_t{1} << 40))
-                          .value_or(program.thing.default_size),
-              .weak = point.get(parameter::scaling, parse_is_weak),
-              .seed = point.seed(),
-              .rounds = point.find(parameter::rounds, whole_in(1, INT32_MAX))
-                            .value_or(program.thing.default_rounds),
-              .bytes = point.get(parameter::bytes, parse_message_bytes),
-              .pattern = point.get(parameter::pattern, one_of<Pattern>(pattern_names)),
-              .serial = point.get(parameter::serial, parse_share),
-              .imbalance = point.get(parameter::imbalance, parse_share)};
 }
 
 void BenchSetup::read_machine(const Settings& point) {
@@ -85,24 +116,18 @@ void BenchSetup::read_machine(const Settings& point) {
                              point.seed());
 }
 
-bool BenchSetup::reads(const Parameter& option) const {
-  if (&option == &parameter::size || &option == &parameter::scaling) return has_baseline();
-  return std::ranges::find(program.thing.options, &option) != program.thing.options.end();
+bool BenchSetup::needs_one_node() const {
+  return has_baseline() && (adds_baseline || std::ranges::count(node_counts, 1) > 0);
 }
 
-Problem BenchSetup::problem_for(NodeId nodes) const {
-  Problem problem = problem_;
-  problem.nodes = nodes;
-  if (problem.weak) problem.size *= nodes;
-  return problem;
-}
-
-Machine BenchSetup::machine_for(const Problem& problem) const {
-  Machine machine = machine_;
+Config BenchSetup::config_for(NodeId nodes) const {
+  Config config{program, topology, machine_, problem_};
+  config.problem.nodes = nodes;
+  if (problem_.weak) config.problem.size *= nodes;
   if (!rates_.empty())
-    machine.speed.first =
-        speed_at(rates_, static_cast<double>(problem.size) / problem.nodes, problem.nodes);
-  return machine;
+    config.machine.speed.first =
+        speed_at(rates_, static_cast<double>(config.problem.size) / nodes, nodes);
+  return config;
 }
 
 }  // namespace gridcube::cube

@@ -2,20 +2,23 @@
 
 #include "cube/network.hpp"
 #include "gridcube/cube/bench.hpp"
-#include "gridcube/cube/benchmark.hpp"
 #include "gridcube/cube/calibration.hpp"
-#include "gridcube/cube/machine.hpp"
 
 namespace gridcube::cube {
 
-// One point of a sweep, read and checked.
+Problem default_problem(const Benchmark& program);
+
+bool reads(const Benchmark& program, const Parameter& option);
+
+Unused unused_by_bench(const Settings& point);
+
+// One point of a sweep, read and checked: a config for each node count.
 struct BenchSetup {
   BenchSetup(const World& world, const Settings& point);
 
   bool has_baseline() const { return program.thing.default_size > 0; }
-  bool reads(const Parameter& option) const;
-  Problem problem_for(NodeId nodes) const;
-  Machine machine_for(const Problem& problem) const;
+  bool needs_one_node() const;
+  Config config_for(NodeId nodes) const;
 
   Registry<Benchmark>::Entry program;
   Registry<MakeTopology>::Entry topology;
@@ -26,7 +29,6 @@ struct BenchSetup {
   Network network;
 
  private:
-  void read_problem(const Settings& point);
   void read_machine(const Settings& point);
 
   Problem problem_;

@@ -1,9 +1,6 @@
+#include "cube/bench_setup.hpp"
 #include "gridcube/core/memory.hpp"
 #include "gridcube/core/statistics.hpp"
-#include "gridcube/cube/bench.hpp"
-#include "gridcube/cube/benchmark.hpp"
-#include "gridcube/cube/calibration.hpp"
-#include "gridcube/cube/machine.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
 
 namespace gridcube::cube {
@@ -38,36 +35,33 @@ struct Probe {
   int nodes = 1;
   double quickest_s = INFINITY;
 
-  Numbers times_s(World& world, Settings options) const {
-    options.set(parameter::program, program)
-        .set(parameter::size, std::to_string(size))
-        .set(parameter::nodes, std::to_string(nodes))
-        .set(parameter::no_baseline, "true");
-    Numbers times;
-    bench(world, options,
-          [&](const Run& run) { times.push_back(run.summary.number("time_min_s")); });
-    return times;
+  double time_s(World& world, const Machine& machine) const {
+    const auto entry = programs().find(program);
+    Problem problem = default_problem(entry.thing);
+    problem.nodes = nodes;
+    problem.size = size;
+    const Config config{entry, topologies().find(topology_parameter.fallback), machine, problem};
+    return to_seconds(run(world, config).execution.time);
   }
 
   void measure(World& world) {
-    for (const double time_s : times_s(world, Settings{}.set(parameter::repeat, "1")))
-      quickest_s = std::min(quickest_s, time_s);
+    // The first is a warm-up.
+    time_s(world, {Clock::wall});
+    quickest_s = std::min(quickest_s, time_s(world, {Clock::wall}));
   }
 
   // The speed at which the virtual clock gives the measured time.
   std::optional<Rate> fit(World& world, Link link) const {
+    const auto emulated_s = [&](double speed) {
+      return time_s(world, {.link = link, .speed = {Distribution::Shape::constant, speed}});
+    };
     // Infinite speed leaves the time for messages, and a finite one adds that for the operations.
     constexpr double finite = 1e9;
-    const Numbers emulated_s =
-        times_s(world, Settings{}
-                           .set(clock_parameter, "virtual")
-                           .set(parameter::speed, fmt::format("1e30,{}", finite))
-                           .set(parameter::latency, fmt::to_string(to_seconds(link.latency)))
-                           .set(parameter::bandwidth, fmt::to_string(link.bytes_per_s)));
-    if (emulated_s.empty() || std::min(quickest_s, emulated_s[1]) <= emulated_s[0])
-      return std::nullopt;
+    const double messages_s = emulated_s(INFINITY);
+    const double operations_s = emulated_s(finite) - messages_s;
+    if (!world.is_root() || quickest_s <= messages_s || operations_s <= 0) return std::nullopt;
     return Rate{static_cast<double>(size) / nodes, nodes,
-                finite * (emulated_s[1] - emulated_s[0]) / (quickest_s - emulated_s[0])};
+                finite * operations_s / (quickest_s - messages_s)};
   }
 };
 

@@ -81,6 +81,13 @@ double Machine::speed_of(NodeId node) const {
   return speed.draw(random);
 }
 
+std::optional<double> Machine::drawn_speed(NodeId nodes) const {
+  if (speed.shape == Distribution::Shape::constant) return std::nullopt;
+  double total = 0;
+  for (NodeId node = 0; node < nodes; ++node) total += speed_of(node);
+  return total / nodes;
+}
+
 Execution execute(World& world, const Topology& topology, const Machine& machine,
                   const std::function<Program(Node&)>& program,
                   const std::function<void(NodeId)>& prepare) {

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <thread>
 
+#include "core/file_watch.hpp"
 #include "core/line_reader.hpp"
 #include "gridcube/core/process.hpp"
 #include "gridcube/core/text.hpp"
@@ -88,7 +89,7 @@ SpoolHeader read_header(std::istream& spool) {
 }
 
 void pack(const fs::path& folder, int ranks, std::span<const std::string> command,
-          const fs::path& file, bool replace) {
+          const std::string& digest, const fs::path& file, bool replace) {
   StreamWriter writer(file, replace);
   std::string unmodelled;
   std::int64_t count = 0;
@@ -122,6 +123,7 @@ void pack(const fs::path& folder, int ranks, std::span<const std::string> comman
                      .set("events", count)
                      .set("program", fs::path(command[0]).filename().string())
                      .set("command_line", line)
+                     .set("digest_command", digest)
                      .set("unmodelled", unmodelled)
                      .set("version", GRIDCUBE_VERSION));
 }
@@ -163,6 +165,7 @@ int record(std::span<const std::string> command, fs::path file, bool replace) {
   fs::create_directory(folder, ignored);
   fs::remove(spool, ignored);
 
+  FileWatch watch([&] { return rank == 0 ? files_named_by(command) : FileNames{}; });
   const Ending ending = run_preloaded(command, spool);
   std::ifstream own(spool, std::ios::binary);
   // Rank 0 may have packed and removed every spool by now. If it could not, it says so.
@@ -185,7 +188,8 @@ int record(std::span<const std::string> command, fs::path file, bool replace) {
   }
   try {
     refuse_unjoined(header.ranks);
-    pack(folder, header.ranks, command, file, replace);
+    watch.after_launch();
+    pack(folder, header.ranks, command, digest_of_contents(watch.inputs()), file, replace);
   } catch (...) {
     fs::remove_all(folder, ignored);
     throw;

@@ -1,35 +1,40 @@
 #include "gridcube/replay/replay.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "gridcube/cube/parameters.hpp"
 #include "replay/tolerance.hpp"
+#include "results/fingerprint.hpp"
 
 namespace gridcube::replay {
 namespace {
 
-Table time_table(const Production& production, const std::vector<Tally>& tallies) {
+template <class Row>
+std::int64_t total(const std::vector<Row>& rows, std::int64_t Row::*count) {
+  std::int64_t sum = 0;
+  for (const Row& row : rows) sum += row.*count;
+  return sum;
+}
+
+Table time_table(const Config& config, const std::vector<Tally>& tallies) {
   const auto seconds = [&](const char* name, Duration Tally::*part) {
     return column_of(name, "s", tallies,
                      [&](const Tally& tally) { return to_seconds(tally.*part); });
   };
   return {"times",
           {column_of("rank", "", tallies, &Tally::rank),
-           column_of("node", "", production.node_of, std::identity{}),
+           column_of("node", "", config.node_of, std::identity{}),
            seconds("compute_s", &Tally::compute), seconds("transfer_s", &Tally::transfer),
            seconds("waiting_s", &Tally::waiting)}};
 }
 
-Run make_run(const World& world, const Production& production, const Performance& performance) {
-  const cube::Execution& execution = performance.execution;
-  const Record& about = production.recording.attributes();
+Run to_run(const World& world, const Config& config, const Result& result) {
+  const cube::Execution& execution = result.execution;
+  const Record& about = config.recording->attributes();
   Run run =
-      label_run(world, Clock::virtual_time, execution.ranks_used, production.seed, execution.wall);
-  const std::vector<Flow>& flows = performance.flows;
+      label_run(world, Clock::virtual_time, execution.ranks_used, config.seed, execution.wall);
+  const std::vector<Flow>& flows = result.flows;
   run.tables.insert(
       run.tables.end(),
-      {time_table(production, performance.tallies),
+      {time_table(config, result.tallies),
        {"samples", {{"time_s", "s", Numbers{to_seconds(execution.time)}}}},
        cube::link_table(execution),
        {"matrix",
@@ -38,35 +43,77 @@ Run make_run(const World& world, const Production& production, const Performance
          column_of("bytes", "B", flows, &Flow::bytes)}}});
 
   run.summary.set("program", about["program"])
-      .set("topology", production.topology.name)
-      .set("nodes", production.ranks)
+      .set("topology", config.topology.name)
+      .set("nodes", config.ranks)
       .set("size", Value{})
       .set("scaling", "strong")
-      .set("time_s", to_seconds(execution.time))
-      .set("speedup", Value{})
-      .set("efficiency", Value{})
-      .set("karp_flatt", Value{})
-      .set("value", Value{});
-  for (const char* part : {"compute_s", "transfer_s", "waiting_s"}) {
-    const Numbers& seconds = run.table("times").numbers(part);
-    run.summary.set(fmt::format("mean_{}", part),
-                    std::accumulate(seconds.begin(), seconds.end(), 0.0) / production.ranks);
-  }
-  cube::summarise_links(run.summary, execution);
-  const auto total = [&](const char* column) {
-    return std::accumulate(run.table("matrix").integers(column).begin(),
-                           run.table("matrix").integers(column).end(), std::int64_t{});
+      .set("time_s", to_seconds(execution.time));
+  record_scaling(run.summary, std::nullopt);
+  const auto mean_s = [&](Duration Tally::*part) {
+    DurationSum sum;
+    for (const Tally& tally : result.tallies) sum += tally.*part;
+    return sum.seconds() / config.ranks;
   };
-  std::int64_t collective_messages = 0;
-  for (const Tally& tally : performance.tallies) collective_messages += tally.collective_messages;
-  run.summary.set("messages", total("messages") + collective_messages)
-      .set("point_to_point_messages", total("messages"))
-      .set("point_to_point_bytes", total("bytes"))
+  run.summary.set("value", Value{})
+      .set("mean_compute_s", mean_s(&Tally::compute))
+      .set("mean_transfer_s", mean_s(&Tally::transfer))
+      .set("mean_waiting_s", mean_s(&Tally::waiting));
+  cube::summarise_links(run.summary, execution);
+  run.summary
+      .set("messages",
+           total(flows, &Flow::messages) + total(result.tallies, &Tally::collective_messages))
+      .set("point_to_point_messages", total(flows, &Flow::messages))
+      .set("point_to_point_bytes", total(flows, &Flow::bytes))
       .set("events", about["events"])
       .set("work", "charged");
-  production.network.summarise(run.summary, Clock::virtual_time);
-  run.provenance.set("recorded_command", about["command_line"]);
+  config.network.summarise(run.summary, Clock::virtual_time);
+  // Recordings of one command at several rank counts make a curve.
+  run.provenance.set("recorded_command", about["command_line"])
+      .set(parameter_key("recorded-command"), about["command_line"])
+      .set("digest_command", about["digest_command"])
+      .set(parameter_key(cube::parameter::nodes), config.ranks)
+      .set(parameter_key(topology_parameter), config.topology.name)
+      .set("drawn_speed", config.machine().drawn_speed(config.ranks));
   return run;
+}
+
+std::shared_ptr<const StreamReader> open_recording(const std::string& file) {
+  if (file.empty())
+    throw bad_input(
+        "name a recording.\nMake one with `mpirun -n 4 gridcube record --out app.h5 -- ./app`.");
+  auto recording = std::make_shared<const StreamReader>(file);
+  if (const std::string call = recording->attributes().text("unmodelled"); !call.empty()) {
+    throw bad_input(
+        "{}: the program used {}, which is not modelled.\nA replay without it would be wrong.",
+        file, call);
+  }
+  return recording;
+}
+
+Sweep::Job prepare_replay(World& world, const Settings& point) {
+  return [&world, config = read_config(open_recording(point.text(parameter::recording)), point),
+          seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) {
+    const Result result = run(world, config);
+    const Duration time = world.broadcast(result.execution.time);
+    const bool searches = seeks_tolerance && world.broadcast(!result.execution.links.empty()) &&
+                          config.network.delay > 0;
+    const auto tolerated_s = searches ? tolerated_latency_s(world, config, time) : std::nullopt;
+    if (!world.is_root()) return;
+    Run run = to_run(world, config, result);
+    run.summary.set("tolerated_latency_s", tolerated_s);
+    sink(std::move(run));
+  };
+}
+
+Unused unused_by_replay(const Settings& point) {
+  using namespace cube::parameter;
+  Unused unused;
+  if (point.has(machine)) unused.add_unless_given(point, {&latency, &bandwidth});
+  return unused;
+}
+
+Sweep plan_replay(const Settings& options) {
+  return {options.sweep(parameters()), unused_by_replay, prepare_replay};
 }
 
 }  // namespace
@@ -89,34 +136,11 @@ Parameters parameters() {
   return all;
 }
 
-void replay(World& world, const Settings& options, const RunSink& sink) {
-  const std::string file = options.text(parameter::recording);
-  if (file.empty())
-    throw bad_input(
-        "name a recording.\nMake one with `mpirun -n 4 gridcube record --out app.h5 -- ./app`.");
-  const StreamReader recording(file);
-  if (const std::string call = recording.attributes().text("unmodelled"); !call.empty()) {
-    throw bad_input(
-        "{}: the program used {}, which is not modelled.\nA replay without it would be wrong.",
-        file, call);
-  }
-  const std::vector<Settings> points = options.sweep(parameters());
-  // So that a slip in the last point does not waste the others.
-  for (const Settings& point : points) std::ignore = Production(recording, point);
-  for (const Settings& point : points) {
-    const Production production(recording, point);
-    const Performance performance = production.perform(world);
-    const Duration time = world.broadcast(performance.execution.time);
-    const bool searches = !point.flag(parameter::no_tolerance) &&
-                          world.broadcast(!performance.execution.links.empty()) &&
-                          production.network.delay > 0;
-    const auto tolerated_s = searches ? tolerated_latency_s(world, production, time) : std::nullopt;
-    if (!world.is_root()) continue;
-    Run run = make_run(world, production, performance);
-    run.summary.set("tolerated_latency_s", tolerated_s);
-    record_options(run.provenance, point, parameters());
-    sink(std::move(run));
-  }
+const Subject& subject() {
+  static const Subject replay{"replay",          RunKind::replay,
+                              parameters(),      &parameter::recording,
+                              &parameter::clock, plan_replay};
+  return replay;
 }
 
 }  // namespace gridcube::replay

@@ -16,7 +16,8 @@ Estimate mean_of(const Runs& runs, std::string_view key) {
   return estimate_mean(values_of(runs, key));
 }
 
-Plot response_plot(const Runs& runs, std::span<const Runs> scenarios, const Namer& name) {
+Plot response_plot(const Runs& runs, std::span<const Runs> scenarios,
+                   const Differences& differences) {
   Plot plot(
       fmt::format("Response before and after balancing ({})", clock_label(runs[0]->attributes)), "",
       "mean response (s)");
@@ -40,7 +41,7 @@ Plot response_plot(const Runs& runs, std::span<const Runs> scenarios, const Name
   }
   Texts names;
   for (const Runs& scenario : scenarios)
-    names.push_back(fmt::format("{:.30}", name(scenario[0]->attributes)));
+    names.push_back(fmt::format("{:.30}", differences.name(scenario[0]->attributes)));
   if (scenarios.size() > 2) plot.set("xtics rotate by 30 right font ',11'");
   return plot.name_tics('x', names)
       .set("yrange [0:*]")
@@ -171,7 +172,7 @@ void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenari
     const Record& run = seeds[0]->attributes;
     const double response_s = mean_of(seeds, "mean_response_s").mean;
     std::string gain;
-    if (run.has("gain_percent") && run.text("policy") != "none") {
+    if (runs_with(seeds, "gain_percent").size() == seeds.size() && run.text("policy") != "none") {
       const Estimate estimate = mean_of(seeds, "gain_percent");
       gain = fmt::format("{:.1f}%{}", estimate.mean,
                          estimate.margin ? fmt::format(" ± {:.1f}", *estimate.margin) : "");
@@ -186,14 +187,6 @@ void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenari
                     fmt::format("{:.0f}", mean_of(seeds, "reruns").mean)});
   }
   const Record& run = scenario[0]->attributes;
-  if (run.has("commands")) {
-    return page.finding(
-        fmt::format("Of {} commands on {} ranks ({}), {} succeeded, {} failed and {} were done "
-                    "before. They took {}, and kept the ranks {:.0f}% busy.",
-                    run.text("commands"), run.text("ranks"), clock_label(run),
-                    run.text("succeeded"), run.text("failed"), run.text("resumed"),
-                    format_seconds(run.number("makespan_s")), 100 * run.number("utilization")));
-  }
   const bool fitted = run.has("fitted") && run.number("fitted") != 0;
   page.finding(fmt::format("With {} tasks on {} PEs{}{} ({}), the mean response is {}.",
                            run.text("tasks"), run.text("pes"),
@@ -204,23 +197,24 @@ void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenari
 }  // namespace
 
 void add_balancing(Page& page, const Runs& all) {
-  for (const Runs& runs : group_runs(runs_with(all, "mean_response_s"),
+  for (const Runs& runs : group_runs(runs_of_kind(all, {RunKind::balance}),
                                      [](const Record& run) { return run.text("clock"); })) {
     page.heading(fmt::format("Balancing ({})", clock_label(runs[0]->attributes)));
-    page.paragraph(describe_machine(runs[0]->attributes));
-    const Namer name(runs, {"policy"});
-    const std::vector<Runs> scenarios = group_runs(runs, name);
+    const Differences differences(runs, {"seed", "policy"});
+    const std::vector<Runs> scenarios = differences.groups(runs);
+    describe_machines(page, scenarios, differences);
     std::vector<Texts> rows{{"scenario", "policy", "seeds", "mean response",
                              "gain, with its 95% interval", "the paper's (%)", "communication cost",
                              "reruns"}};
     for (const Runs& scenario : scenarios)
-      add_scenario_rows(page, rows, scenario, name(scenario[0]->attributes));
-    page.add(response_plot(
-        runs, std::span(scenarios).first(std::min<std::size_t>(scenarios.size(), 12)), name));
+      add_scenario_rows(page, rows, scenario, differences.name(scenario[0]->attributes));
+    page.add(response_plot(runs,
+                           std::span(scenarios).first(std::min<std::size_t>(scenarios.size(), 12)),
+                           differences));
     page.add(transfer_plot(scenarios[0]));
     if (scenarios.size() > 1)
       page.paragraph(fmt::format("Transfers and loads are those of the first scenario, {}.",
-                                 name(scenarios[0][0]->attributes)));
+                                 differences.name(scenarios[0][0]->attributes)));
     page.paragraph(
         "Tasks that wait at a manager, as under adaptive and central, are in no PE's load.");
     const double span_s = std::ranges::max(values_of(scenarios[0], "makespan_s"));
@@ -229,6 +223,27 @@ void add_balancing(Page& page, const Runs& all) {
       if (span_s > 0 && seeds[0]->has("loads")) page.add(heat_map(*seeds[0], span_s, highest_s));
     }
     page.table("Every scenario and policy", rows);
+  }
+}
+
+void add_farms(Page& page, const Runs& all) {
+  const Runs farms = runs_of_kind(all, {RunKind::farm});
+  if (!farms.empty()) page.heading("Farms (measured, wall clock)");
+  for (std::size_t shown = 0; const StoredRun* farm : farms) {
+    const Record& run = farm->attributes;
+    std::string text = fmt::format(
+        "Of {} commands on {} ranks ({}), {} succeeded, {} failed and {} were done before.",
+        run.text("commands"), run.text("ranks"), clock_label(run), run.text("succeeded"),
+        run.text("failed"), run.text("resumed"));
+    const double span_s = run.has("makespan_s") ? run.number("makespan_s") : 0;
+    if (span_s > 0)
+      text += fmt::format(" They took {}, and kept the ranks {:.0f}% busy.", format_seconds(span_s),
+                          100 * run.number("utilization"));
+    page.finding(text);
+    page.paragraph(text);
+    double highest_s = 0;
+    if (span_s > 0 && farm->has("loads") && ++shown <= Plot::most_series)
+      page.add(heat_map(*farm, span_s, highest_s));
   }
 }
 

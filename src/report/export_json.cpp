@@ -1,10 +1,10 @@
-// The formats that are made of JSON.
+// JSON Lines, and Chrome's trace format.
 #include <fmt/compile.h>
 
 #include <cmath>
 
 #include "report/exporters.hpp"
-#include "report/run_groups.hpp"
+#include "report/labels.hpp"
 
 namespace gridcube::report {
 namespace {
@@ -25,7 +25,10 @@ void append_json(fmt::memory_buffer& row, auto number) {
     row.append(std::string_view("null"));
 }
 
-void write_json_rows(const Table& table, const Record& label, std::ostream& out) {
+void write_json_rows(const Table& table, const Record& label, const Record& parameters,
+                     std::ostream& out) {
+  const std::string end =
+      parameters.fields().empty() ? "}\n" : ',' + to_json(parameters).substr(1) + '\n';
   std::string start = to_json(label);
   start.pop_back();
   Texts keys;
@@ -39,21 +42,23 @@ void write_json_rows(const Table& table, const Record& label, std::ostream& out)
       std::visit([&](const auto& cells) { append_json(row, cells[i]); },
                  table.columns[column].values);
     }
-    row.append(std::string_view("}\n"));
+    row.append(end);
     out.write(row.data(), std::ssize(row));
   }
 }
 
 // Chrome's trace format: a process for each run, and a thread for each PE or first node.
-void write_slices(const StoredRun& run, std::int64_t process, std::ostream& out) {
-  const bool jobs = run.has("jobs");
+void write_slices(const StoredRun& run, const std::string& differences, std::int64_t process,
+                  std::ostream& out) {
+  const bool jobs = is_of_kind(run.attributes, RunKind::schedule);
   const Table table = run.read(jobs ? "jobs" : "tasks");
   const Texts ids = table.texts("id");
   const Texts lanes = table.texts(jobs ? "node_list" : "pe");
   const Numbers& start = table.numbers("start_s");
   const Numbers& finish = table.numbers("finish_s");
   const std::string name =
-      fmt::format("{} ({})", run.attributes.text("policy"), clock_label(run.attributes));
+      fmt::format("{} ({})", differences.empty() ? run.attributes.text("policy") : differences,
+                  clock_label(run.attributes));
   out << fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{}}})", process,
                      to_json(Record{}.set("name", name)));
   for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -67,47 +72,24 @@ void write_slices(const StoredRun& run, std::int64_t process, std::ostream& out)
 
 }  // namespace
 
-void export_json(std::span<const StoredRun> runs, const std::string& table, std::ostream& out) {
+void export_json(const Runs& runs, const Differences& differences, const std::string& table,
+                 std::ostream& out) {
   check_table_exists(runs, table);
-  for (const StoredRun& run : runs) {
-    Record row = json_label(run);
-    if (table == runs_table) out << to_json(row.include(run.attributes)) << '\n';
-    if (run.has(table)) write_json_rows(run.read(table), row, out);
-  }
-}
-
-void export_extrap(std::span<const StoredRun> stored, std::ostream& out) {
-  Runs runs;
-  for (const StoredRun& run : stored) {
-    if (run.has("samples") && !shares_cores(run.attributes)) runs.push_back(&run);
-  }
-  if (runs.empty())
-    throw bad_input(
-        "no run has times by node count that are not oversubscribed.\nExport `bench`, `replay` or "
-        "a study.");
-  const Namer name(runs, {"nodes", "repeat", "no_baseline", "program", "recording"});
   for (const StoredRun* run : runs) {
-    const Record& about = run->attributes;
-    const Record labels =
-        Record{}
-            .set("callpath",
-                 about.text("program") + (name(about).empty() ? "" : "->" + name(about)))
-            .set("metric", about.text("clock") == "wall" ? "time" : "emulated_time");
-    const Table samples = run->read("samples");
-    for (const double time_s : samples.numbers("time_s")) {
-      out << fmt::format(R"({{"params":{{"p":{}}},"value":{},{})", about.number("nodes"), time_s,
-                         to_json(labels).substr(1))
-          << '\n';
-    }
+    Record label = json_label(*run);
+    if (table == runs_table) out << to_json(label.include(run->attributes)) << '\n';
+    if (!run->has(table)) continue;
+    const Table rows = run->read(table);
+    write_json_rows(rows, label, differing_parameters(differences, run->attributes, rows), out);
   }
 }
 
-void export_perfetto(std::span<const StoredRun> runs, std::ostream& out) {
+void export_perfetto(const Runs& runs, const Differences& differences, std::ostream& out) {
   std::int64_t processes = 0;
-  for (const StoredRun& run : runs) {
-    if (!run.has("tasks") && !run.has("jobs")) continue;
+  for (const StoredRun* run : runs) {
+    if (!run->has("tasks") && !run->has("jobs")) continue;
     out << (processes == 0 ? "{\"traceEvents\":[\n" : ",\n");
-    write_slices(run, ++processes, out);
+    write_slices(*run, differences.name(run->attributes), ++processes, out);
   }
   if (processes == 0)
     throw bad_input("no run has tasks or jobs.\nExport `balance`, `farm` or `schedule`.");

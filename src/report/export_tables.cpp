@@ -31,23 +31,28 @@ void write_header(std::ostream& out, std::string_view labels, const Texts& names
   out << '\n';
 }
 
-void write_attributes(std::span<const StoredRun> runs, std::ostream& out) {
-  Texts keys;
-  for (const StoredRun& run : runs) {
-    for (const Record::Field& field : run.attributes.fields()) add_once(keys, field.key);
+// Each led by a comma.
+std::string cells_of(const Record& record, const Texts& keys) {
+  std::string cells;
+  for (const std::string& key : keys) {
+    const bool is_text = std::holds_alternative<std::string>(record[key]);
+    cells += ',' + (is_text ? csv_text(record.text(key)) : record.text(key));
   }
-  write_header(out, "file,run", keys);
-  for (const StoredRun& run : runs) {
-    out << row_label(run);
-    for (const std::string& key : keys) {
-      const bool text = std::holds_alternative<std::string>(run.attributes[key]);
-      out << ',' << (text ? csv_text(run.attributes.text(key)) : run.attributes.text(key));
-    }
-    out << '\n';
-  }
+  return cells;
 }
 
-void write_rows(const Table& table, std::string_view label, std::ostream& out) {
+void write_attributes(const Runs& runs, std::ostream& out) {
+  Texts keys;
+  for (const StoredRun* run : runs) {
+    for (const Record::Field& field : run->attributes.fields()) add_once(keys, field.key);
+  }
+  write_header(out, "file,run", keys);
+  for (const StoredRun* run : runs)
+    out << row_label(*run) << cells_of(run->attributes, keys) << '\n';
+}
+
+void write_rows(const Table& table, std::string_view label, std::string_view parameters,
+                std::ostream& out) {
   fmt::memory_buffer row;
   for (std::size_t i = 0; i < table.rows(); ++i) {
     row.clear();
@@ -56,6 +61,7 @@ void write_rows(const Table& table, std::string_view label, std::ostream& out) {
       row.push_back(',');
       std::visit([&](const auto& cells) { append_cell(row, cells[i]); }, column.values);
     }
+    row.append(parameters);
     row.push_back('\n');
     out.write(row.data(), std::ssize(row));
   }
@@ -63,10 +69,10 @@ void write_rows(const Table& table, std::string_view label, std::ostream& out) {
 
 }  // namespace
 
-void check_table_exists(std::span<const StoredRun> runs, const std::string& table) {
+void check_table_exists(const Runs& runs, const std::string& table) {
   Texts known{std::string(runs_table)};
-  for (const StoredRun& run : runs) {
-    for (const std::string& name : run.table_names) add_once(known, name);
+  for (const StoredRun* run : runs) {
+    for (const std::string& name : run->table_names) add_once(known, name);
   }
   if (std::ranges::count(known, table) > 0) return;
   throw bad_input("no run has a table {}.\n{}", quote(table),
@@ -80,19 +86,25 @@ std::string csv_text(std::string text) {
   return (std::ostringstream{} << std::quoted(text, '"', '"')).str();
 }
 
-void export_csv(std::span<const StoredRun> runs, const std::string& table, std::ostream& out) {
+void export_csv(const Runs& runs, const Differences& differences, const std::string& table,
+                std::ostream& out) {
   check_table_exists(runs, table);
   if (table == runs_table) return write_attributes(runs, out);
   Texts header;
-  for (const StoredRun& run : runs) {
-    if (!run.has(table)) continue;
-    const Table rows = run.read(table);
+  for (const StoredRun* run : runs) {
+    if (!run->has(table)) continue;
+    const Table rows = run->read(table);
+    const Record parameters = differing_parameters(differences, run->attributes, rows);
+    Texts keys;
+    for (const Record::Field& field : parameters.fields()) keys.push_back(field.key);
     Texts columns;
     for (const Column& column : rows.columns) columns.push_back(column.name);
+    columns.insert(columns.end(), keys.begin(), keys.end());
     if (header.empty()) write_header(out, "file,run,clock", header = columns);
     if (columns != header)
       throw bad_input("the runs' `{}` tables have different columns.\nExport them apart.", table);
-    write_rows(rows, row_label(run) + ',' + csv_text(run.attributes.text("clock")), out);
+    write_rows(rows, row_label(*run) + ',' + csv_text(run->attributes.text("clock")),
+               cells_of(parameters, keys), out);
   }
 }
 

@@ -2,23 +2,30 @@
 
 #include <ostream>
 
-#include "report/stored_run.hpp"
+#include "report/run_groups.hpp"
 
 namespace gridcube::report {
 
 inline constexpr std::string_view runs_table = "runs";
 
-void check_table_exists(std::span<const StoredRun> runs, const std::string& table);
+void check_table_exists(const Runs& runs, const std::string& table);
 
 // Quoted where need be, and never a formula.
 std::string csv_text(std::string text);
 
-// Rows start with their file, run and clock, so that no figure loses its label.
-void export_csv(std::span<const StoredRun> runs, const std::string& table, std::ostream& out);
+// What ends each row of the run's table, so that a data frame needs no join. A parameter keeps its
+// prefix where the table has a column of its name.
+Record differing_parameters(const Differences& differences, const Record& run, const Table& table);
 
-void export_json(std::span<const StoredRun> runs, const std::string& table, std::ostream& out);
-void export_extrap(std::span<const StoredRun> stored, std::ostream& out);
-void export_perfetto(std::span<const StoredRun> runs, std::ostream& out);
+// Rows start with their file, run and clock, so that no figure loses its label.
+void export_csv(const Runs& runs, const Differences& differences, const std::string& table,
+                std::ostream& out);
+void export_json(const Runs& runs, const Differences& differences, const std::string& table,
+                 std::ostream& out);
+
+// Gives lines that say what it had to leave out.
+Texts export_extrap(const Runs& stored, std::ostream& out);
+void export_perfetto(const Runs& runs, const Differences& differences, std::ostream& out);
 void export_swf(const StoredRun& run, std::ostream& out);
 void export_evalys(const StoredRun& run, std::ostream& out);
 

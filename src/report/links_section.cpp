@@ -69,10 +69,11 @@ Plot route_plot() {
 
 void add_links(Page& page, const Runs& all) {
   Runs largest;
-  const auto kind = [](const Record& run) {
+  const auto traffic = [](const Record& run) {
     return run.text("program") + run.text("topology") + run.text("pattern");
   };
-  for (const Runs& runs : group_runs(runs_with(all, "max_link_messages"), kind)) {
+  for (const Runs& runs :
+       group_runs(runs_of_kind(all, {RunKind::bench, RunKind::replay}), traffic)) {
     const StoredRun* run = std::ranges::max(
         runs, {}, [](const StoredRun* one) { return one->attributes.number("nodes"); });
     if (run->has("links") && run->attributes.number("hops") > 0 &&

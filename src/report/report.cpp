@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #include "gridcube/core/text.hpp"
 #include "gridcube/results/pending_file.hpp"
 #include "gridcube/results/result_file.hpp"
 #include "report/sections.hpp"
+#include "results/fingerprint.hpp"
 
 namespace gridcube::report {
 namespace {
 
 // A study's files are named by keys, so its runs are put in order by their numbers.
 Runs in_natural_order(const std::vector<StoredRun>& stored) {
-  Runs runs;
-  for (const StoredRun& run : stored) runs.push_back(&run);
+  Runs runs = all_of(stored);
   std::ranges::stable_sort(runs, [](const StoredRun* one, const StoredRun* other) {
     return strverscmp(one->attributes.text("command_line").c_str(),
                       other->attributes.text("command_line").c_str()) < 0;
@@ -23,25 +22,29 @@ Runs in_natural_order(const std::vector<StoredRun>& stored) {
   return runs;
 }
 
-// A virtual run that is there twice is one sample, and would make an interval look too narrow.
+// A run that is there twice is one sample, and would make an interval look too narrow. So is a
+// virtual run that was made twice, unless a plug-in gave it another result.
 void drop_repeats(Runs& runs) {
-  static constexpr auto circumstances = std::to_array<std::string_view>(
-      {"wall_s", "date", "command_line", "option_policy", "ranks", "ranks_started", "hosts",
-       "host_names", "oversubscribed", "slurm_job", "mpi_library"});
-  std::set<std::string> seen;
-  std::erase_if(runs, [&](const StoredRun* run) {
-    if (run->attributes.text("clock") != "virtual" || run->attributes.has("failed")) return false;
-    std::string identity;
-    for (const Record::Field& field : run->attributes.fields()) {
-      if (std::ranges::count(circumstances, field.key) == 0)
-        identity += run->attributes.text(field.key) + '\n';
-    }
-    return !seen.insert(identity).second;
-  });
+  static constexpr auto of_no_effect = std::to_array<std::string_view>({"repeat", "no_baseline"});
+  const auto identity = [](const Record& run) {
+    std::string text = fingerprint(run, of_no_effect);
+    for (const char* key : {"time_s", "mean_response_s", "mean_wait_s"})
+      text += ' ' + run.text(key);
+    if (run.text("clock") == "virtual" && !is_of_kind(run, RunKind::failure)) return text;
+    for (const char* key : {"date", "wall_s", "command_line", "ranks"}) text += ' ' + run.text(key);
+    return text;
+  };
+  Runs kept;
+  for (const Runs& same : group_runs(runs, identity)) {
+    // One may have a gain or a speedup that the others lack.
+    kept.push_back(std::ranges::max(
+        same, {}, [](const StoredRun* run) { return run->attributes.fields().size(); }));
+  }
+  runs = std::move(kept);
 }
 
 void add_failures(Page& page, const Runs& all) {
-  const Runs failed = runs_with(all, "output");
+  const Runs failed = runs_of_kind(all, {RunKind::failure});
   if (failed.empty()) return;
   page.finding(fmt::format("{} of the study's points failed, and are missing from the figures.",
                            failed.size()));
@@ -52,35 +55,6 @@ void add_failures(Page& page, const Runs& all) {
         "{} ranks: {}\n{}", run->attributes.text("ranks"), run->attributes.text("command_line"),
         output.substr(output.size() - std::min<std::size_t>(output.size(), 2000))));
   }
-}
-
-void add_how_to_repeat(Page& page, const Runs& all) {
-  constexpr std::size_t most_lines = 200;
-  page.heading("How to repeat this");
-  std::set<std::string> seen;
-  std::string lines;
-  for (const StoredRun* stored : runs_with(all, "version")) {
-    const Record& run = stored->attributes;
-    const std::string setting =
-        fmt::format("# gridcube {} {} {}", run.text("version"), run.text("processor"),
-                    split(run.text("mpi_library"), ',').front());
-    const bool launched =
-        run.number("ranks_started") > 1 && run.text("command_line").starts_with("gridcube ");
-    const std::string launcher =
-        launched ? fmt::format("mpirun {}-n {} ",
-                               run.number("oversubscribed") != 0 ? "--oversubscribe " : "",
-                               run.text("ranks_started"))
-                 : "";
-    for (const std::string& line :
-         {setting, launcher + run.text("command_line"), run.text("scenario_text")}) {
-      if (!line.empty() && seen.insert(line).second && seen.size() <= most_lines)
-        lines += line + "\n";
-    }
-  }
-  if (seen.size() > most_lines)
-    lines +=
-        fmt::format("# and {} more, which `gridcube export` lists\n", seen.size() - most_lines);
-  page.preformatted(lines);
 }
 
 void save_plots(const Page& page, const ReportOptions& options, const Texts& svgs) {
@@ -126,6 +100,7 @@ void write_report(std::span<const std::filesystem::path> inputs, const std::file
   add_scaling(page, runs, options.least_efficiency);
   add_links(page, runs);
   add_balancing(page, runs);
+  add_farms(page, runs);
   add_reservations(page, runs);
   add_how_to_repeat(page, runs);
 

@@ -66,9 +66,9 @@ Plot slot_diagram(const StoredRun& run) {
 Plot against_flexibility(const Runs& runs, std::string_view key, std::string_view label) {
   Plot plot(fmt::format("Against flexibility ({})", clock_label(runs[0]->attributes)),
             "flexibility (window / duration)", label);
-  const Namer name(runs, {"flexibility"});
+  const Differences differences(runs, {"seed", "flexibility"});
   std::size_t series = 0;
-  for (const Runs& curve : group_runs(runs_with(runs, key), name)) {
+  for (const Runs& curve : differences.groups(runs_with(runs, key))) {
     std::vector<Numbers> rows;
     for (const Runs& seeds :
          group_runs(curve, [](const Record& run) { return run.text("flexibility"); })) {
@@ -77,9 +77,12 @@ Plot against_flexibility(const Runs& runs, std::string_view key, std::string_vie
     }
     std::sort(rows.begin(), rows.end());
     if (rows.size() < 2 || series == Plot::most_series) continue;
-    const std::string own = name(curve[0]->attributes);
-    plot.add(own.empty() ? "with shifting" : own, rows,
-             fmt::format("with linespoints lw 2 pt {} {}", 5 + 2 * series, colour(series)));
+    const std::string own = differences.name(curve[0]->attributes);
+    const bool shifts = curve[0]->attributes.number("shifting") != 0;
+    plot.add(!own.empty() ? own
+             : shifts     ? "with shifting"
+                          : "without shifting",
+             rows, fmt::format("with linespoints lw 2 pt {} {}", 5 + 2 * series, colour(series)));
     ++series;
   }
   return plot.set("yrange [0:1<*]");
@@ -88,18 +91,20 @@ Plot against_flexibility(const Runs& runs, std::string_view key, std::string_vie
 }  // namespace
 
 void add_reservations(Page& page, const Runs& all) {
-  for (const Runs& runs : group_runs(runs_with(all, "sum_wait_s"),
+  for (const Runs& runs : group_runs(runs_of_kind(all, {RunKind::schedule}),
                                      [](const Record& run) { return run.text("clock"); })) {
     page.heading(fmt::format("Scheduling ({})", clock_label(runs[0]->attributes)));
-    const Namer name(runs, {});
+    const Differences differences(runs, {"seed"});
+    const std::vector<Runs> scenarios = differences.groups(runs);
+    describe_machines(page, scenarios, differences);
     std::vector<Texts> rows{{"scenario", "seeds", "mean wait", "utilisation", "accepted",
                              "rejected", "shifts", "violations"}};
-    for (const Runs& seeds : group_runs(runs, name)) {
+    for (const Runs& seeds : scenarios) {
       const Record& run = seeds[0]->attributes;
       const auto mean = [&](std::string_view key) {
         return run.has(key) ? estimate_mean(values_of(seeds, key)).mean : NAN;
       };
-      Texts& row = rows.emplace_back(Texts{name(run), fmt::to_string(seeds.size()),
+      Texts& row = rows.emplace_back(Texts{differences.name(run), fmt::to_string(seeds.size()),
                                            format_seconds(mean("mean_wait_s")),
                                            fmt::format("{:.1f}%", 100 * mean("utilization"))});
       for (const char* key : {"accepted", "rejected", "shifts", "violations"})

@@ -1,17 +1,69 @@
 #include "report/run_groups.hpp"
-#include "gridcube/core/grouping.hpp"
-#include "gridcube/core/quantity.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <set>
 
-namespace gridcube::report {
+#include "gridcube/core/grouping.hpp"
+#include "results/fingerprint.hpp"
 
-std::vector<Runs> group_runs(const Runs& runs,
-                             const std::function<std::string(const Record&)>& key) {
-  return group_by(runs, [&](const StoredRun* run) { return key(run->attributes); });
+namespace gridcube::report {
+namespace {
+
+bool differ_in(const Runs& runs, std::string_view key) {
+  return std::ranges::any_of(
+      runs, [&](const StoredRun* run) { return run->attributes[key] != runs[0]->attributes[key]; });
+}
+
+bool differ_within(const std::vector<Runs>& groups, std::string_view key) {
+  return std::ranges::any_of(groups, [&](const Runs& group) { return differ_in(group, key); });
+}
+
+Texts keys_led_by(std::string_view prefix, const Runs& runs,
+                  std::span<const std::string_view> ignored) {
+  Texts keys;
+  std::set<std::string_view> seen{"parameter_clock"};
+  for (const StoredRun* run : runs) {
+    for (const Record::Field& field : run->attributes.fields()) {
+      if (field.key.starts_with(prefix) && seen.insert(field.key).second &&
+          std::ranges::count(ignored, ingredient_name(field.key)) == 0)
+        keys.push_back(field.key);
+    }
+  }
+  return keys;
+}
+
+// Like `latency 5ms`, `no shift` or `machine #1a2b3c4d`.
+std::string describe(const Record& run, const std::string& key) {
+  if (!run.has(key)) return {};
+  std::string name(ingredient_name(key));
+  if (name.empty()) return fmt::format("{} {}", key, run.text(key));
+  const std::string typed = run.text("option_" + name);
+  std::ranges::replace(name, '_', ' ');
+  if (key.starts_with(digest_prefix)) return fmt::format("{} #{:.8}", name, run.text(key));
+  const bool is_number = !std::holds_alternative<std::string>(run[key]);
+  if (is_number && typed == "true") return name;
+  if (run[key] == Value{0} && (typed.empty() || typed == "false")) return {};
+  const bool was_a_list =
+      typed.find(',') != std::string::npos || typed.find("..") != std::string::npos;
+  return fmt::format("{} {}", name,
+                     is_number && !typed.empty() && !was_a_list ? typed : run.text(key));
+}
+
+}  // namespace
+
+Runs all_of(std::span<const StoredRun> runs) {
+  Runs all;
+  for (const StoredRun& run : runs) all.push_back(&run);
+  return all;
+}
+
+Runs runs_of_kind(const Runs& runs, std::initializer_list<RunKind> kinds) {
+  Runs found;
+  std::ranges::copy_if(runs, std::back_inserter(found), [&](const StoredRun* run) {
+    return std::ranges::any_of(kinds,
+                               [&](RunKind kind) { return is_of_kind(run->attributes, kind); });
+  });
+  return found;
 }
 
 Runs runs_with(const Runs& runs, std::string_view attribute) {
@@ -21,82 +73,69 @@ Runs runs_with(const Runs& runs, std::string_view attribute) {
   return found;
 }
 
-Namer::Namer(const Runs& runs, const Texts& ignored) {
-  std::set<std::string> seen{"option_seed", "option_clock"};
-  for (const std::string& name : ignored) seen.insert("option_" + name);
-  const auto differs = [&](const std::string& key) {
-    return std::ranges::any_of(runs, [&](const StoredRun* run) {
-      return run->attributes.text(key) != runs[0]->attributes.text(key);
-    });
-  };
-  for (const StoredRun* run : runs) {
-    for (const Record::Field& field : run->attributes.fields()) {
-      if (field.key.starts_with("option_") && seen.insert(field.key).second && differs(field.key))
-        keys_.push_back(field.key);
-    }
-  }
-  // Runs with the same options may still have read different files, or had other ranks to run on.
-  for (const char* key :
-       {"workload_crc32", "scenario_crc32", "recorded_command", "grid", "nodes", "processor"}) {
-    if (std::ranges::count(ignored, key) > 0) continue;
-    const auto alike =
-        group_runs(runs, [&](const Record& run) { return run.text("clock") + (*this)(run); });
-    const auto mixed = [&](const Runs& group) {
-      return group_runs(group, [&](const Record& run) { return run.text(key); }).size() > 1;
-    };
-    if (std::ranges::any_of(alike, mixed)) keys_.emplace_back(key);
-  }
-}
-
-std::string Namer::operator()(const Record& run) const {
-  std::string name;
-  for (const std::string& key : keys_) {
-    if (!run.has(key)) continue;
-    std::string word = key.substr(key.starts_with("option_") ? key.find('_') + 1 : 0);
-    std::ranges::replace(word, '_', ' ');
-    name += fmt::format("{}{}{}", name.empty() ? "" : ", ", word,
-                        run.text(key) == "true" ? "" : " " + run.text(key));
-  }
-  return name;
-}
-
-std::string clock_label(const Record& run) {
-  return run.text("clock") == "wall" ? "measured, wall clock" : "emulated, virtual clock";
-}
-
-std::string describe_machine(const Record& run) {
-  const bool wall = run.text("clock") == "wall";
-  std::string text = wall ? fmt::format("Measured on {}.", run.text("processor"))
-                          : "Emulated: work is charged by the model.";
-  if (wall && run.text("work") == "sleep") text += " Work was slept through.";
-  if (run.has("time_scale"))
-    text +=
-        fmt::format(" Times are scenario seconds, {} to a real second.", run.text("time_scale"));
-  if (run.has("distortion_percent"))
-    text += fmt::format(" Real delays added {:.1f}%.", run.number("distortion_percent"));
-  if (run.text("links") == "real") return text + " Links were real.";
-  text += " The first run's model has";
-  if (run.has("speed_per_s"))
-    text += fmt::format(" {:.3g} operations/s and", run.number("speed_per_s"));
-  if (run.has("min_speed_per_s"))
-    text += fmt::format(" {:.3g} to {:.3g} instructions/s and", run.number("min_speed_per_s"),
-                        run.number("max_speed_per_s"));
-  for (const std::string level : {"", "network_", "cluster_", "grid_"}) {
-    if (!run.has(level + "latency_s")) continue;
-    const double rate = run.number(level + "bandwidth_bytes_per_s");
-    text += fmt::format(" {}links of {} and {},",
-                        level.empty() ? "" : level.substr(0, level.size() - 1) + " ",
-                        format_seconds(run.number(level + "latency_s")),
-                        std::isinf(rate) ? "no limit" : format_bytes(rate) + "/s");
-  }
-  text.back() = '.';
-  return text;
+std::vector<Runs> group_runs(const Runs& runs,
+                             const std::function<std::string(const Record&)>& key) {
+  return group_by(runs, [&](const StoredRun* run) { return key(run->attributes); });
 }
 
 Numbers values_of(const Runs& runs, std::string_view key) {
   Numbers values;
   for (const StoredRun* run : runs_with(runs, key)) values.push_back(run->attributes.number(key));
   return values;
+}
+
+Differences::Differences(const Runs& runs, std::vector<std::string_view> ignored)
+    : ignored_(std::move(ignored)) {
+  const std::vector<Runs> by_clock =
+      group_runs(runs, [](const Record& run) { return run.text("clock"); });
+  for (const std::string& key : keys_led_by(parameter_prefix, runs, ignored_)) {
+    if (differ_in(runs, key)) keys_.push_back(key);
+    if (differ_within(by_clock, key)) named_.push_back(key);
+  }
+  const auto by_name = [&](std::string_view further) {
+    return group_runs(runs, [&](const Record& run) {
+      return fmt::format("{}\n{}\n{}", run.text("clock"), name(run), run.text(further));
+    });
+  };
+  const auto add = [&](const std::string& key) {
+    keys_.push_back(key);
+    named_.push_back(key);
+  };
+  Texts others = keys_led_by(digest_prefix, runs, ignored_);
+  others.emplace_back("processor");
+  for (const std::string& key : others) {
+    if (differ_in(runs, key) && differ_within(by_name("kind"), key)) add(key);
+  }
+  // A curve may grow across hosts, but the same ranks on other hosts are another measurement.
+  std::vector<Runs> same_ranks = by_name("ranks");
+  std::erase_if(same_ranks,
+                [](const Runs& same) { return same[0]->attributes.text("clock") != "wall"; });
+  splits_by_hosts_ = differ_within(same_ranks, "hosts");
+  if (splits_by_hosts_) add("hosts");
+}
+
+std::string Differences::identity(const Record& run) const {
+  const bool by_hosts = splits_by_hosts_ && run.text("clock") == "wall";
+  return fmt::format("{} {} {} {}", fingerprint(run, ignored_), run.text("clock"),
+                     run.text("processor"), by_hosts ? run.text("hosts") : "");
+}
+
+std::vector<Runs> Differences::groups(const Runs& runs) const {
+  return group_runs(runs, [&](const Record& run) { return identity(run); });
+}
+
+std::string Differences::name(const Record& run) const {
+  std::string name;
+  for (const std::string& key : named_) {
+    const std::string part = describe(run, key);
+    if (!part.empty()) name += (name.empty() ? "" : ", ") + part;
+  }
+  return name;
+}
+
+Differences curve_differences(const Runs& runs) {
+  return {runs,
+          {"seed", "nodes", "repeat", "no_baseline", "no_tolerance", "recording", "own_files"}};
 }
 
 }  // namespace gridcube::report

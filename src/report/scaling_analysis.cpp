@@ -21,6 +21,7 @@ std::optional<ScalingFit> fit_law(const ScalingAnalysis& analysis, bool weak) {
   double xy = 0;
   for (const auto& [x, y] : terms) std::tie(xx, xy) = std::pair{xx + x * x, xy + x * y};
   ScalingFit fit{weak, std::max(xy / xx, 0.0)};
+  if (fit.serial > 1) return std::nullopt;
   double squares = 0;
   for (const auto& [x, y] : terms) squares += std::pow(y - fit.serial * x, 2);
   const auto count = static_cast<double>(terms.size());
@@ -40,15 +41,12 @@ ScalingAnalysis analyse_scaling(std::vector<ScalingPoint> points, bool weak,
                                 double least_efficiency) {
   std::ranges::stable_sort(points, {}, &ScalingPoint::nodes);
   ScalingAnalysis analysis{std::move(points)};
-  double baseline_s = 0;
   double last_count = 0;
   for (ScalingPoint& point : analysis.points) {
     point.time_s = estimate_median(point.samples_s);
-    if (point.oversubscribed || point.time_s.median <= 0) continue;
-    if (analysis.baseline == 0)
-      std::tie(analysis.baseline, baseline_s) = std::pair{point.nodes, point.time_s.median};
-    point.scaling = (weak ? weak_scaling : strong_scaling)(baseline_s, point.time_s.median,
-                                                           point.nodes / analysis.baseline);
+    if (!point.scaling) continue;
+    analysis.baseline = point.scaling->baseline_nodes;
+    last_count = std::max(last_count, analysis.baseline);
     if (point.scaling->efficiency < least_efficiency && !analysis.efficient_up_to)
       analysis.efficient_up_to = last_count;
     last_count = point.nodes;

@@ -3,6 +3,7 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/report/scaling_analysis.hpp"
+#include "report/baselines.hpp"
 #include "report/sections.hpp"
 
 namespace gridcube::report {
@@ -23,13 +24,26 @@ struct Curve {
   }
 };
 
+// The mean over the seeds and repeats, as in the table that `bench` prints.
+std::optional<Scaling> mean_scaling(const Runs& repeats) {
+  const auto mean = [&](std::string_view key) {
+    const Numbers values = values_of(repeats, key);
+    return values.empty() ? std::nullopt : std::optional{estimate_mean(values).mean};
+  };
+  if (!mean("speedup")) return std::nullopt;
+  return Scaling{mean("baseline_nodes").value(), mean("baseline_s").value(),
+                 mean("speedup").value(), mean("efficiency").value(), mean("karp_flatt")};
+}
+
 Curve make_curve(const Runs& runs, std::string name, double least_efficiency) {
   std::vector<ScalingPoint> points;
   for (const Runs& repeats : group_runs(runs, [&](const Record& run) {
          return fmt::format("{} {}", run.text("nodes"), shares_cores(run));
        })) {
-    ScalingPoint& point = points.emplace_back(ScalingPoint{
-        repeats[0]->attributes.number("nodes"), {}, shares_cores(repeats[0]->attributes)});
+    ScalingPoint& point = points.emplace_back(ScalingPoint{repeats[0]->attributes.number("nodes"),
+                                                           {},
+                                                           shares_cores(repeats[0]->attributes),
+                                                           mean_scaling(repeats)});
     for (const StoredRun* run : repeats) {
       const Numbers samples = run->attributes.text("clock") == "wall"
                                   ? run->read("samples").numbers("time_s")
@@ -123,6 +137,7 @@ Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
       measured.push_back({point.nodes, value, value * point.time_s.median / point.time_s.high,
                           value * point.time_s.median / std::max(point.time_s.low, 1e-12)});
     }
+    if (measured.empty()) continue;
     const double last = measured.back()[0];
     most = std::max(most, last);
     std::vector<Numbers> fitted;
@@ -184,9 +199,9 @@ void add_family(Page& page, std::vector<Curve> curves) {
            rest[alike].analysis.baseline == rest[0].analysis.baseline)
       ++alike;
     const auto has_second_point = [](const Curve& curve) {
-      return std::ranges::count_if(curve.analysis.points, [](const ScalingPoint& point) {
-               return point.scaling.has_value();
-             }) > 1;
+      return std::ranges::any_of(curve.analysis.points, [&](const ScalingPoint& point) {
+        return point.scaling && point.nodes > curve.analysis.baseline;
+      });
     };
     if (std::ranges::any_of(rest.first(alike), has_second_point)) {
       for (const bool per_node : {false, true}) page.add(scaling_plot(rest.first(alike), per_node));
@@ -206,30 +221,21 @@ void add_family(Page& page, std::vector<Curve> curves) {
 }  // namespace
 
 void add_scaling(Page& page, const Runs& all, double least_efficiency) {
-  const Runs timed = runs_with(runs_with(all, "program"), "time_s");
-  for (const Runs& family : group_runs(
-           timed, [](const Record& run) { return run.text("program") + run.text("scaling"); })) {
+  const auto program = [](const Record& run) {
+    return fmt::format("{}\n{}\n{}", run.text("kind"), run.text("program"), run.text("scaling"));
+  };
+  for (const Runs& family : group_runs(timed_runs(all), program)) {
     const Record& first = family[0]->attributes;
-    const Namer name(family, {"nodes", "repeat", "no_baseline", "program", "recording"});
-    std::vector<Curve> curves;
-    for (const Runs& runs :
-         group_runs(family, [&](const Record& run) { return run.text("clock") + name(run); })) {
-      curves.push_back(make_curve(runs, name(runs[0]->attributes), least_efficiency));
-    }
-    // A program without a size does more work on more nodes, and so has no speedup.
     const bool scales = first.has("scaling");
     page.heading(fmt::format("{}{}", first.text("program"),
                              scales ? ", " + first.text("scaling") + " scaling" : ""));
-    if (first.has("timed_by"))
-      page.paragraph(fmt::format("Timed by {}, with {} threads to a rank.", first.text("timed_by"),
-                                 first.text("threads")));
-    for (const Runs& runs : group_runs(family, [](const Record& run) { return run.text("clock"); }))
-      page.paragraph(describe_machine(runs[0]->attributes));
-    for (Curve& curve : curves) {
-      for (ScalingPoint& point : curve.analysis.points)
-        point.scaling = scales ? point.scaling : std::nullopt;
-      if (!scales) curve.analysis.fit.reset();
-      page.finding(describe_curve(curve, least_efficiency));
+    const Differences differences = curve_differences(family);
+    const std::vector<Runs> groups = differences.groups(family);
+    describe_machines(page, groups, differences);
+    std::vector<Curve> curves;
+    for (const Runs& runs : groups) {
+      curves.push_back(make_curve(runs, differences.name(runs[0]->attributes), least_efficiency));
+      page.finding(describe_curve(curves.back(), least_efficiency));
     }
     if (!scales) page.add(time_plot(curves));
     add_family(page, std::move(curves));

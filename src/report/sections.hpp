@@ -1,7 +1,6 @@
 #pragma once
 
-#include "report/page.hpp"
-#include "report/run_groups.hpp"
+#include "report/labels.hpp"
 
 // Each adds what it can say of those runs that are of its kind.
 namespace gridcube::report {
@@ -9,6 +8,8 @@ namespace gridcube::report {
 void add_scaling(Page& page, const Runs& all, double least_efficiency);
 void add_links(Page& page, const Runs& all);
 void add_balancing(Page& page, const Runs& all);
+void add_farms(Page& page, const Runs& all);
 void add_reservations(Page& page, const Runs& all);
+void add_how_to_repeat(Page& page, const Runs& all);
 
 }  // namespace gridcube::report

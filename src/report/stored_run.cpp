@@ -4,6 +4,7 @@
 
 #include "gridcube/results/result_file.hpp"
 #include "gridcube/results/stream_file.hpp"
+#include "report/baselines.hpp"
 
 namespace gridcube::report {
 namespace {
@@ -44,6 +45,7 @@ std::vector<StoredRun> find_runs(std::span<const fs::path> inputs) {
                         count >= least_kept_open ? reader : nullptr});
     }
   }
+  add_baselines(runs);
   return runs;
 }
 

@@ -21,7 +21,7 @@ struct StoredRun {
   Table read(const std::string& table) const;
 };
 
-// Every run of the files, and of the .h5 files within the folders, in order.
+// Every run of the files, and of the .h5 files within the folders, in order and with its speedup.
 std::vector<StoredRun> find_runs(std::span<const std::filesystem::path> inputs);
 
 }  // namespace gridcube::report

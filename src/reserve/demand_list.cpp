@@ -9,9 +9,9 @@
 namespace gridcube::reserve {
 namespace {
 
-Trace generate_jobs(const DemandSource& source, std::int32_t nodes, std::uint64_t seed) {
+Trace generate_jobs(const DemandSource& source, std::int32_t nodes) {
   const Distribution gap{Distribution::Shape::exponential, 1};
-  Random random(seed, Stream::sizes);
+  Random random(source.seed, Stream::sizes);
   Trace trace;
   admit_jobs(source.jobs);
   trace.jobs.resize(source.jobs);
@@ -135,60 +135,53 @@ void rescale_to_load(DemandList& list, double load) {
 }  // namespace
 
 DemandSource::DemandSource(const Settings& point)
-    : nodes(point.find(parameter::nodes, whole_in(1, limits::nodes))),
+    : trace_file(point.find(parameter::workload, std::identity{})),
+      request_file(point.find(parameter::requests, std::identity{})),
+      nodes(point.find(parameter::nodes, whole_in(1, limits::nodes))),
       load(point.find(parameter::load, parse_positive)),
       trace(read_trace_options(point)),
+      unit_is_given(point.has(trace_unit)),
       limit(point.find(parameter::limit, whole_in(1, limits::tasks)).value_or(unlimited)),
       speed(point.get(parameter::speed, parse_speed)),
+      speed_is_given(point.has(parameter::speed)),
       jobs(point.get(parameter::jobs, whole_in(1, limits::tasks))),
       run_time(point.get(parameter::run_time, distribution_of([](std::string_view text) {
                            return to_seconds(parse_duration(text));
                          }))),
-      width(point.get(parameter::width, distribution_of(parse_positive))) {}
+      width(point.get(parameter::width, distribution_of(parse_positive))),
+      seed(point.seed()) {}
 
-DemandList read_demands(const Settings& point, std::int32_t default_nodes) {
-  using namespace parameter;
-  const DemandSource source(point);
-  const auto refuse_all = [&](std::initializer_list<const Parameter*> unused,
-                              std::string_view reason) {
-    for (const Parameter* option : unused) point.refuse(*option, reason);
-  };
-  if (point.has(requests) || point.has(workload))
-    refuse_all({&jobs, &run_time, &width}, "this is for generated jobs.");
-  if (!point.has(workload)) {
-    refuse_all({&trace_columns, &trace_unit, &trace_partition},
-               "this is for the trace of --workload.");
-  }
-  if (point.has(requests)) {
-    refuse_all({&workload, &limit, &load, &speed, &reserved, &notice, &flexibility},
-               "a request table says for itself what is asked.");
+DemandList read_demands(const DemandSource& source, std::int32_t default_nodes) {
+  if (source.request_file) {
     if (!source.nodes && default_nodes == 0)
       throw bad_input("a request table does not give the machine's size.\nAdd --nodes.");
-    return read_requests(point.text(requests),
+    return read_requests(*source.request_file,
                          static_cast<std::int32_t>(source.nodes.value_or(default_nodes)));
   }
 
-  const bool generated = !point.has(workload);
+  const bool generated = !source.trace_file;
   Trace trace =
-      generated ? Trace{.nodes = 64} : read_trace(point.text(workload), source.trace, source.limit);
-  const std::string name = generated ? "the workload" : point.text(workload);
+      generated ? Trace{.nodes = 64} : read_trace(*source.trace_file, source.trace, source.limit);
+  const std::string name = source.trace_file.value_or("the workload");
   if (!generated) refuse_if_empty(name, trace.jobs.size(), trace.skipped);
-  if (std::ranges::none_of(trace.jobs, [](const Job& job) { return job.computation.total > 0; }))
-    point.refuse(speed, "only Batsim's compute profiles depend on it, and there are none.");
+  const auto computes = [](const Job& job) { return job.computation.total > 0; };
+  if (source.speed_is_given && std::ranges::none_of(trace.jobs, computes))
+    throw bad_input(
+        "--speed: only Batsim's compute profiles depend on it, and there are none.\nLeave it out.");
   const std::int64_t size = source.nodes.value_or(default_nodes > 0 ? default_nodes : trace.nodes);
   if (size < 1 || size > limits::nodes)
     throw bad_input("{} does not give the machine's size.\nAdd --nodes.", name);
-  if (generated) trace = generate_jobs(source, static_cast<std::int32_t>(size), point.seed());
+  if (generated) trace = generate_jobs(source, static_cast<std::int32_t>(size));
 
   const std::int64_t narrowest = std::ranges::min(trace.jobs, {}, &Job::width).width;
   if (narrowest > size)
     throw bad_input("every job of {} is wider than the {} nodes.\nUse --nodes {} or more.", name,
                     size, narrowest);
   time_computations(trace, source.speed);
-  check_recorded_use(trace, name, size, point.has(trace_unit));
+  check_recorded_use(trace, name, size, source.unit_is_given);
   DemandList list = from_trace(std::move(trace), static_cast<std::int32_t>(size));
   constexpr double generated_load = 0.7;
-  if (point.has(load) || (generated && list.demands.size() > 1))
+  if (source.load || (generated && list.demands.size() > 1))
     rescale_to_load(list, source.load.value_or(generated_load));
   return list;
 }

@@ -27,21 +27,26 @@ struct DemandList {
 struct DemandSource {
   explicit DemandSource(const Settings& point);
 
+  // With neither, jobs are generated.
+  std::optional<std::string> trace_file;
+  std::optional<std::string> request_file;
   std::optional<std::int64_t> nodes;
   std::optional<double> load;
   TraceOptions trace;
+  bool unit_is_given = false;
   std::int64_t limit = unlimited;
   // Of a node, in floating-point operations a second.
   double speed = 0;
+  bool speed_is_given = false;
   // Of generated jobs.
   std::int64_t jobs = 0;
   Distribution run_time;
   Distribution width;
+  std::uint64_t seed = 1;
 };
 
-// From the trace, the request table or the generator that `point` names. A trace's jobs are all
-// best-effort.
-DemandList read_demands(const Settings& point, std::int32_t default_nodes);
+// A trace's jobs are all best-effort.
+DemandList read_demands(const DemandSource& source, std::int32_t default_nodes);
 
 // A table of requests.
 DemandList read_requests(const std::filesystem::path& file, std::int32_t nodes);

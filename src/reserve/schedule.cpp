@@ -2,9 +2,7 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
-#include "gridcube/runtime/stop_request.hpp"
-#include "reserve/enactment.hpp"
-#include "reserve/schedule_summary.hpp"
+#include "reserve/config.hpp"
 
 namespace gridcube::reserve {
 namespace {
@@ -16,8 +14,8 @@ double parse_flexibility(std::string_view text) {
   return flexibility;
 }
 
-Facility read_facility(const Settings& point, std::int32_t nodes) {
-  Facility facility{nodes,
+Facility read_facility(const Settings& point) {
+  Facility facility{0,
                     point.get(parameter::policy, one_of<Discipline>(discipline_names)),
                     {point.get(parameter::placement, one_of<Placement>(placement_names)),
                      !point.flag(parameter::no_shift),
@@ -26,87 +24,51 @@ Facility read_facility(const Settings& point, std::int32_t nodes) {
                     point.seed()};
   if (const auto mtbf = point.find(parameter::mtbf, parse_positive_duration)) {
     facility.reliability = {*mtbf, point.get(parameter::mttr, parse_positive_duration)};
-  } else {
-    point.refuse(parameter::mttr, "no node fails without --mtbf.");
   }
   return facility;
 }
 
-struct Reserving {
-  explicit Reserving(const Settings& point)
-      : share(point.get(parameter::reserved, parse_share)),
-        notice(point.get(parameter::notice, parse_duration)),
-        flexibility(point.get(parameter::flexibility, parse_flexibility)) {}
-
-  double share;
-  Duration notice;
-  double flexibility;
-};
-
-// So that a slip in the last point of a sweep does not waste the others.
-void check_options(const Settings& point) {
-  point.get(parameter::clock, one_of<Clock>(clock_names));
-  point.find(parameter::time_scale, parse_positive);
-  std::ignore = std::tuple{read_facility(point, 1), Reserving(point), DemandSource(point)};
+Config read_config(const Settings& point) {
+  return {
+      DemandSource(point),
+      read_facility(point),
+      {point.get(parameter::reserved, parse_share), point.get(parameter::notice, parse_duration),
+       point.get(parameter::flexibility, parse_flexibility)},
+      point.get(parameter::clock, one_of<Clock>(clock_names)),
+      point.find(parameter::time_scale, parse_positive)};
 }
 
-// What rank 0 works out on the virtual clock.
-struct Plan {
-  DemandList list;
-  std::vector<Fate> fates;
-  Record settings;
-  Duration wall{};
-};
-
-Plan make_plan(const Settings& point, std::int32_t default_nodes) {
-  Plan plan{read_demands(point, default_nodes)};
-  const Facility facility = read_facility(point, plan.list.nodes);
-  const auto [share, notice, flexibility] = Reserving(point);
-  plan.settings.set("policy", name_of(facility.discipline, discipline_names))
-      .set("placement", name_of(facility.rules.placement, placement_names))
-      .set("shifting", facility.rules.shifts);
-  if (share > 0) {
-    const Record without =
-        summarise_schedule(plan.list, schedule_demands(plan.list.demands, facility));
-    plan.settings.set("reserved", share)
-        .set("notice_s", to_seconds(notice))
-        .set("flexibility", flexibility);
-    for (const char* key : {"mean_wait_s", "mean_bounded_slowdown", "utilization"})
-      plan.settings.set(fmt::format("unreserved_{}", key), without[key]);
-    reserve_share(plan.list.demands, share, notice, flexibility, facility.seed);
+Unused unused_by_schedule(const Settings& point) {
+  using namespace parameter;
+  Unused unused;
+  if (point.has(requests) || point.has(workload))
+    unused.refuse({&jobs, &run_time, &width}, "this is for generated jobs.");
+  if (!point.has(workload))
+    unused.refuse({&trace_columns, &trace_unit, &trace_partition, &speed},
+                  "this is for the trace of --workload.");
+  if (point.has(requests)) {
+    unused.refuse({&workload, &limit, &load, &reserved, &notice, &flexibility},
+                  "a request table says for itself what is asked.");
+  } else if (point.get(reserved, parse_share) == 0) {
+    unused.add({&notice, &flexibility, &placement, &no_shift, &search_steps},
+               "no job reserves without --reserved.");
   }
-  const Duration started = real_now();
-  plan.fates = schedule_demands(plan.list.demands, facility);
-  plan.wall = real_now() - started;
-  return plan;
+  if (!point.has(workload)) unused.add({&limit}, "this is for the trace of --workload.");
+  if (!point.has(mtbf)) unused.refuse({&mttr}, "no node fails without --mtbf.");
+  if (point.get(parameter::clock, one_of<Clock>(clock_names)) != Clock::wall)
+    unused.add({&time_scale}, "it is for the wall clock.");
+  return unused;
 }
 
-// Each job starts about one message late, and hands that on to those that follow it.
-Timing wall_timing(World& world, const Plan& plan, const Settings& point) {
-  if (plan.list.nodes != world.size())
-    throw wrong_rank_count(world, fmt::format("the machine has {} nodes", plan.list.nodes),
-                           plan.list.nodes);
-  const Record planned = summarise_schedule(plan.list, plan.fates);
-  const double span_s = planned.number("makespan_s");
-  Timing timing{Clock::wall, std::ranges::min(plan.list.demands, {}, &Demand::submit).submit};
-  if (const auto scale = point.find(parameter::time_scale, parse_positive)) {
-    timing.scale = *scale;
-  } else if (span_s > 0) {
-    DurationSum runs;
-    for (const Demand& demand : plan.list.demands) runs += demand.run;
-    const Lateness late = typical_lateness(world);
-    const double delay_s = to_seconds(4 * late.on_host + 2 * late.across_hosts);
-    timing.scale = settle_time_scale(
-        planned_distortion * runs.seconds() / planned.number("jobs") / delay_s, span_s);
-  }
-  return timing;
+Sweep::Job prepare_schedule(World& world, const Settings& point) {
+  return [&world, config = read_config(point)](const RunSink& sink) {
+    const Result result = run(world, config);
+    if (world.is_root()) sink(to_run(world, config, result));
+  };
 }
 
-double mean_delay_s(std::span<const Fate> planned, std::span<const Fate> measured) {
-  DurationSum delays;
-  for (std::size_t job = 0; job < planned.size(); ++job)
-    delays += measured[job].start - planned[job].start;
-  return delays.seconds() / static_cast<double>(planned.size());
+Sweep plan_schedule(const Settings& options) {
+  return {options.sweep(parameters()), unused_by_schedule, prepare_schedule};
 }
 
 }  // namespace
@@ -140,36 +102,10 @@ Parameters parameters() {
   return all;
 }
 
-void schedule(World& world, const Settings& options, const RunSink& sink) {
-  const std::vector<Settings> points = options.sweep(parameters());
-  std::ranges::for_each(points, check_options);
-  for (const Settings& point : points) {
-    throw_if_stop_requested();
-    const Clock clock = point.get(parameter::clock, one_of<Clock>(clock_names));
-    const bool wall = clock == Clock::wall;
-    Plan plan = world.is_root()
-                    ? make_plan(point, wall && !point.has(parameter::workload) ? world.size() : 0)
-                    : Plan{};
-    if (wall) {
-      const Timing timing =
-          world.broadcast(world.is_root() ? wall_timing(world, plan, point) : Timing{});
-      const std::vector<Fate> planned = plan.fates;
-      plan.wall = enact(world, plan.fates, timing).wall;
-      plan.settings.set("time_scale", timing.scale)
-          .set("mean_start_delay_s", mean_delay_s(planned, plan.fates));
-    }
-    if (!world.is_root()) continue;
-
-    Run run = label_run(world, clock, wall ? world.size() : 1, point.seed(), plan.wall);
-    run.summary.set("work", wall ? "sleep" : "charged")
-        .include(plan.settings)
-        .include(summarise_schedule(plan.list, plan.fates));
-    if (plan.list.checksum)
-      run.provenance.set("workload_crc32", fmt::format("{:08x}", *plan.list.checksum));
-    record_options(run.provenance, point, parameters());
-    run.tables.push_back(job_table(plan.list, plan.fates));
-    sink(std::move(run));
-  }
+const Subject& subject() {
+  static const Subject schedule{"schedule", RunKind::schedule, parameters(),
+                                nullptr,    &parameter::clock, plan_schedule};
+  return schedule;
 }
 
 }  // namespace gridcube::reserve

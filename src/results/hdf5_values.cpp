@@ -1,4 +1,3 @@
-
 #include <cstring>
 
 #include "core/line_reader.hpp"
@@ -62,7 +61,9 @@ decltype(Column::values) read_cells(hid_t type, hid_t space, Load load) {
     if (count > 0) load(memory_type, cells.data());
     return cells;
   };
-  if (H5Tget_class(type) == H5T_INTEGER) return loaded(Integers(count), H5T_NATIVE_INT64);
+  // h5py stores a truth as an enumeration.
+  if (H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_ENUM)
+    return loaded(Integers(count), H5T_NATIVE_INT64);
   if (H5Tget_class(type) == H5T_FLOAT) return loaded(Numbers(count), H5T_NATIVE_DOUBLE);
   Texts texts;
   if (check(H5Tis_variable_str(type)) == 0) {
@@ -116,25 +117,6 @@ Value read_attribute(hid_t object, const std::string& key) {
   return list != nullptr ? Value{*list} : Value{};
 }
 
-// Other tools want texts of variable length, but HDF5 keeps those in a heap that has no checksum,
-// and crashes on a damaged one. So we read them from this copy: keys and texts, each ended by a
-// zero.
-constexpr auto checked_texts = "checked_texts";
-
-Record read_checked_texts(hid_t object) {
-  const Handle attribute(H5Aopen(object, checked_texts, H5P_DEFAULT));
-  std::string block(H5Aget_storage_size(attribute) + 3, '\0');
-  check(H5Aread(attribute, Handle(H5Aget_type(attribute)), block.data()));
-  Record texts;
-  for (const char* next = block.c_str(); *next != '\0';) {
-    const std::string_view key(next);
-    const std::string_view text(key.end() + 1);
-    texts.set(key, std::string(text));
-    next = text.end() + 1;
-  }
-  return texts;
-}
-
 }  // namespace
 
 void write_attributes(hid_t object, const Record& record) {
@@ -143,7 +125,6 @@ void write_attributes(hid_t object, const Record& record) {
                    data));
   };
   const Handle scalar(H5Screate(H5S_SCALAR));
-  std::string texts;
   for (const auto& [key, value] : record.fields()) {
     if (value.index() == 0) continue;
     const char* name = key.c_str();
@@ -152,10 +133,7 @@ void write_attributes(hid_t object, const Record& record) {
       if (list == nullptr) return write(name, scalar, type, data);
       write(name, list_space(list->size()), type, data);
     });
-    if (const auto* text = std::get_if<std::string>(&value))
-      texts.append(name).append(1, '\0').append(*text, 0, text->find('\0')).append(1, '\0');
   }
-  if (!texts.empty()) write(checked_texts, scalar, text_type(texts.size()), texts.data());
 }
 
 Record read_attributes(hid_t object) {
@@ -166,10 +144,10 @@ Record read_attributes(hid_t object) {
   };
   check(H5Aiterate2(object, H5_INDEX_CRT_ORDER, H5_ITER_INC, nullptr, collect, &keys));
 
-  const Record texts = std::erase(keys, checked_texts) > 0 ? read_checked_texts(object) : Record{};
+  // Version 1's copy of the texts, which other tools do not keep up when they edit one.
+  std::erase(keys, "checked_texts");
   Record record;
-  for (const std::string& key : keys)
-    record.set(key, texts.has(key) ? texts[key] : read_attribute(object, key));
+  for (const std::string& key : keys) record.set(key, read_attribute(object, key));
   return record;
 }
 

@@ -102,6 +102,16 @@ bool shares_cores(const Record& run) {
   return run.text("clock") == "wall" && (crowded == Value{true} || crowded == Value{1});
 }
 
+void record_scaling(Record& summary, const std::optional<Scaling>& scaling) {
+  const Scaling figures = scaling.value_or(Scaling{});
+  const auto or_null = [&](const Value& figure) { return scaling ? figure : Value{}; };
+  summary.set("speedup", or_null(figures.speedup))
+      .set("efficiency", or_null(figures.efficiency))
+      .set("karp_flatt", figures.karp_flatt)
+      .set("baseline_nodes", or_null(static_cast<std::int64_t>(figures.baseline_nodes)))
+      .set("baseline_s", or_null(figures.baseline_s));
+}
+
 std::string option_key(const Parameter& parameter) {
   std::string key = fmt::format("option_{}", parameter.name);
   std::ranges::replace(key, '-', '_');

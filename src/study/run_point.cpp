@@ -1,80 +1,96 @@
 #include "study/run_point.hpp"
 
+#include <fmt/ranges.h>
+#include <sys/time.h>
+
+#include <algorithm>
 #include <fstream>
-#include <regex>
 
 #include "gridcube/core/process.hpp"
-#include "gridcube/core/quantity.hpp"
 #include "gridcube/core/registry.hpp"
 #include "gridcube/core/statistics.hpp"
-#include "gridcube/core/text.hpp"
 #include "gridcube/replay/replay.hpp"
 #include "gridcube/results/result_file.hpp"
+#include "results/fingerprint.hpp"
+#include "study/file_lock.hpp"
+#include "study/launch.hpp"
+#include "study/launch_line.hpp"
+#include "study/reported_time.hpp"
 
 namespace gridcube::study {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string launch_line(const Point& point) {
-  std::string launcher = point.launcher;
-  if (launcher.empty()) {
-    const bool crowded = std::getenv("SLURM_JOB_ID") == nullptr &&
-                         point.ranks * point.threads > std::ssize(Site::here().cores);
-    launcher = crowded ? "mpirun --oversubscribe --bind-to none" : "mpirun";
-    if (point.threads > 1 && !crowded)
-      launcher += fmt::format(" --map-by slot:PE={}", point.threads);
-  }
-  return fmt::format("{} -n {} ", launcher, point.ranks);
+std::string quoted(const fs::path& path) { return shell_quote(path.string()); }
+
+void launch_gridcube(const Point& point, const Folder& folder, std::string_view arguments,
+                     const fs::path& out) {
+  launch(point,
+         fmt::format("{} {} {} --force --out {}", launcher_of(point), quoted(own_program()),
+                     arguments, quoted(out)),
+         folder.file(point.key, ".log"));
 }
 
-void launch(const Point& point, const std::string& command, const fs::path& log) {
-  setenv("OMP_NUM_THREADS", std::to_string(point.threads).c_str(), 1);
-  if (const int status = run_shell(launch_line(point) + command, log))
-    throw run_failed("It exited with status {}.", status);
+// A run that says only what a command's launches were made from.
+Run describe_files(const FileWatch& watch, const FileNames& shared) {
+  std::vector<WatchedFile> inputs = watch.inputs();
+  Texts names;
+  for (const WatchedFile& file : inputs) names.push_back(file.name);
+  const auto of_this_count = std::ranges::stable_partition(
+      inputs, [&](const WatchedFile& file) { return shared.contains(file.name); });
+  constexpr std::size_t most_named = 40;
+  const std::string more = names.size() > most_named ? " ..." : "";
+  names.resize(std::min(names.size(), most_named));
+  Run run{.tables = {file_table(watch.files())}};
+  run.provenance.set("digest_command", digest_of_contents({inputs.begin(), of_this_count.begin()}))
+      .set("digest_own_files", digest_of_contents(of_this_count))
+      .set("watched_files", fmt::format("{}{}", fmt::join(names, " "), more));
+  return run;
 }
 
-// The last match, since programs often print times for their parts before the total.
-double time_in(const fs::path& log, const std::string& pattern) {
-  const std::regex form(pattern);
-  std::optional<double> seconds;
-  std::ifstream output(log);
-  constexpr std::size_t longest_line = 4096;
-  for (std::string line; std::getline(output, line);) {
-    line.resize(std::min(line.size(), longest_line));
-    if (std::smatch match; std::regex_search(line, match, form))
-      seconds = to_seconds(parse_duration(match.str(1)));
+// Calls `launch_once` for each repeat.
+Run watch_launches(const OwnCommand& own, const Folder& folder,
+                   const std::function<void(std::int64_t)>& launch_once) {
+  const FileNames shared = folder.files_of(own.shared_files);
+  FileWatch watch([&] { return folder.files_of(own.files); });
+  for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat) {
+    launch_once(repeat);
+    watch.after_launch();
   }
-  if (!seconds) throw run_failed("Its output has no match for {}.", quote(pattern));
-  return *seconds;
+  return describe_files(watch, shared);
 }
 
 // Our own program, started in the same way, tells where the ranks land.
 Run find_placement(const Point& point, const Folder& folder) {
-  const fs::path file = folder.file(point, ".ranks");
-  launch(point,
-         fmt::format("{} ranks --force --out {}", shell_quote(own_program().string()),
-                     shell_quote(file.string())),
-         folder.file(point, ".log"));
+  const fs::path file = folder.file(point.key, ".ranks");
+  launch_gridcube(point, folder, "ranks", file);
   const ResultReader reader(file);
   fs::remove(file);
-  return {reader.attributes(0), {}, {reader.table(0, "ranks")}};
+  Run run{reader.attributes(0), {}, {reader.table(0, "ranks")}};
+  if (std::ssize(run.tables[0].integers("rank")) != point.ranks)
+    throw run_failed("`{}` made a job of {} ranks.\nCheck `launcher`.", launcher_of(point),
+                     run.tables[0].rows());
+  return run;
 }
 
 Run time_own_command(const Point& point, const Folder& folder) {
-  const OwnCommand& own = *point.own;
-  const fs::path log = folder.file(point, ".log");
+  const OwnCommand& own = point.own.value();
+  const fs::path log = folder.file(point.key, ".log");
+  const std::string script = divide_line(own.line).script(launcher_of(point));
   Run run = find_placement(point, folder);
   Numbers samples_s;
   const Duration started = real_now();
-  while (std::ssize(samples_s) < own.repeat) {
+  const Run files = watch_launches(own, folder, [&](std::int64_t /*repeat*/) {
     fs::resize_file(log, 0);
     const Duration before = real_now();
-    launch(point, own.line, log);
-    samples_s.push_back(own.time_pattern.empty() ? to_seconds(real_now() - before)
-                                                 : time_in(log, own.time_pattern));
-  }
-  run.summary.include(own.labels)
+    launch(point, script, log);
+    const double launch_s = to_seconds(real_now() - before);
+    std::ifstream output(log);
+    samples_s.push_back(own.time_pattern.empty() ? launch_s
+                                                 : reported_time_s(output, own.time_pattern));
+  });
+  run.summary.include(own.summary)
       .set("nodes", point.ranks)
       .set("threads", point.threads)
       .set("time_s", quantile(samples_s, 0.5))
@@ -85,51 +101,109 @@ Run time_own_command(const Point& point, const Folder& folder) {
       .set("links", "real")
       .set("wall_s", to_seconds(real_now() - started))
       .set("command", "study")
-      .set("command_line", launch_line(point) + own.line);
-  run.tables.push_back({"samples", {{"time_s", "s", samples_s}}});
+      .set("command_line", script);
+  run.provenance = files.provenance;
+  run.tables.insert(run.tables.end(), {{"samples", {{"time_s", "s", samples_s}}}, files.tables[0]});
+  add_fingerprint(run, RunKind::command, own.parameters);
   return run;
 }
 
-void run_subject(World& world, const Point& point, const Folder& folder, ResultWriter& writer) {
-  Settings settings = point.settings;
-  std::string command_line = point.command_line;
-  if (point.own) {
-    const std::string recording = folder.file(point, ".recording");
-    const std::string record =
-        fmt::format(" record --force --out {} -- {}", shell_quote(recording), point.own->line);
-    launch(point, shell_quote(own_program().string()) + record, folder.file(point, ".log"));
-    settings.set(replay::parameter::recording, recording);
-    command_line = fmt::format("{}gridcube{}", launch_line(point), record);
+std::string record_script(const Point& point, std::string_view program, const fs::path& recording) {
+  return divide_line(point.own.value().line)
+      .script(fmt::format("{} {} record --force --out {} --", launcher_of(point), program,
+                          quoted(recording)));
+}
+
+// Gives what the recordings were made from.
+Run make_or_reuse_recordings(const Point& point, const Folder& folder) {
+  const OwnCommand& own = point.own.value();
+  const fs::path about = folder.recording_files(own);
+  // Another job may be making the same ones, to replay them with other options.
+  const FileLock lock(folder.file(own.key, ".lock"), FileLock::Mode::queued);
+  if (!folder.has_recordings(point)) {
+    fs::remove(about);
+    const Run files = watch_launches(own, folder, [&](std::int64_t repeat) {
+      const fs::path recording = folder.recording(own, repeat);
+      fs::remove(recording);
+      launch(point, record_script(point, quoted(own_program()), recording),
+             folder.file(point.key, ".log"));
+    });
+    ResultWriter writer(about, true);
+    writer.add(files);
+    writer.publish();
   }
-  point.subject->run(world, settings, [&](Run run) {
-    if (point.own) {
-      run.summary.include(point.own->labels);
-      // The labels say how its points differ, and the line itself changes with the rank count.
-      run.provenance.set("recorded_command", point.own->labels["program"]);
-    }
-    run.provenance.set("command", std::string(point.subject->name))
-        .set("command_line", command_line);
-    writer.add(run);
+  const ResultReader reader(about);
+  return {{}, reader.attributes(0), {reader.table(0, "files")}};
+}
+
+void set_alarm(Duration after) {
+  const auto microseconds = std::chrono::ceil<std::chrono::microseconds>(after).count();
+  const itimerval timer{{}, {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+// At the time-out the alarm ends this process, which is a copy made for the purpose.
+void sweep_here(World& world, const Point& point, const Settings& settings, const RunSink& sink) {
+  set_alarm(point.timeout.value_or(Duration{}));
+  run_sweep(world, *point.subject, settings, [&](Run run) {
+    run.provenance.set("command", std::string(point.subject->name));
+    sink(std::move(run));
   });
+  set_alarm({});
+}
+
+void record_and_replay(World& world, const Point& point, const Folder& folder,
+                       ResultWriter& writer) {
+  const OwnCommand& own = point.own.value();
+  const Run files = make_or_reuse_recordings(point, folder);
+  for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat) {
+    const fs::path recording = folder.recording(own, repeat);
+    Settings settings = point.settings;
+    settings.set(replay::parameter::recording, recording);
+    const std::string command_line =
+        fmt::format("{} && {}{}", record_script(point, "gridcube", recording),
+                    command_line_of(*point.subject, settings), plugin_options());
+    sweep_here(world, point, settings, [&](Run run) {
+      if (run.summary["nodes"] != Value{point.ranks})
+        throw run_failed(
+            "The program saw {} of its {} ranks.\nBuild it with the MPI that launches it.",
+            run.summary.text("nodes"), point.ranks);
+      run.summary.include(own.summary);
+      // The line changes with the rank count, and its pattern does not.
+      run.provenance.include(own.parameters)
+          .include(files.provenance)
+          .set("recorded_command", own.pattern)
+          .set(parameter_key("recorded-command"), Value{})
+          .set("command_line", command_line);
+      run.tables.push_back(files.tables[0]);
+      add_fingerprint(run, RunKind::replay);
+      writer.add(run);
+    });
+  }
 }
 
 }  // namespace
 
 void run_point(World& world, const Point& point, const Folder& folder) {
-  const fs::path file = folder.file(point, ".h5");
+  const fs::path file = folder.file(point.key, ".h5");
   if (point.ranks > 0 && !point.own) {
-    const std::string arguments = point.command_line.substr(point.command_line.find(' '));
-    launch(point,
-           fmt::format("{}{}{} --out {}", shell_quote(own_program().string()), arguments,
-                       plugin_options(), shell_quote(file.string())),
-           folder.file(point, ".log"));
-    return;
+    // Under another name at first, since an interrupted command keeps a part of its runs.
+    const fs::path launched = folder.file(point.key, ".launched");
+    launch_gridcube(point, folder,
+                    point.command_line.substr(point.command_line.find(' ') + 1) + plugin_options(),
+                    launched);
+    return fs::rename(launched, file);
   }
   ResultWriter writer(file, false);
   if (point.subject == nullptr) {
     writer.add(time_own_command(point, folder));
+  } else if (point.own) {
+    record_and_replay(world, point, folder, writer);
   } else {
-    run_subject(world, point, folder, writer);
+    sweep_here(world, point, point.settings, [&](Run run) {
+      run.provenance.set("command_line", point.command_line + plugin_options());
+      writer.add(run);
+    });
   }
   writer.publish();
 }

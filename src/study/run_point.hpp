@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gridcube/study/study.hpp"
+#include "study/folder.hpp"
 
 namespace gridcube::study {
 

@@ -4,6 +4,8 @@
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/registry.hpp"
 #include "gridcube/results/pending_file.hpp"
+#include "study/file_lock.hpp"
+#include "study/folder.hpp"
 #include "study/part.hpp"
 
 namespace gridcube::study {
@@ -62,6 +64,15 @@ class Submitter {
   std::filesystem::path folder_;
 };
 
+Duration parse_time_limit(std::string_view text) {
+  if (trim(text).find_first_not_of("0123456789.eE+") == std::string_view::npos)
+    throw bad_input(
+        "{0} is minutes to Slurm, but seconds everywhere else in Gridcube.\nAdd a unit, like "
+        "\"{1}min\".",
+        quote(text), text);
+  return parse_positive_duration(text);
+}
+
 Texts size_flags(const SlurmOptions& slurm, int ranks, int threads) {
   Texts flags{"--exclusive", fmt::format("--ntasks={}", ranks),
               fmt::format("--cpus-per-task={}", threads)};
@@ -88,10 +99,9 @@ SlurmOptions read_slurm(const TomlFile& file) {
     if (table->contains(key)) slurm.flags.push_back(fmt::format("--{}={}", key, text(key)));
   }
   if (table->contains("time")) {
-    slurm.flags.push_back(fmt::format(
-        "--time={}",
-        std::chrono::ceil<std::chrono::minutes>(file.get(*table, "time", parse_positive_duration))
-            .count()));
+    slurm.flags.push_back(fmt::format("--time={}", std::chrono::ceil<std::chrono::minutes>(
+                                                       file.get(*table, "time", parse_time_limit))
+                                                       .count()));
   }
   if (table->contains("ranks_per_node"))
     slurm.ranks_per_node =
@@ -107,10 +117,13 @@ SlurmOptions read_slurm(const TomlFile& file) {
   return slurm;
 }
 
-Texts submit_to_slurm(const Study& study, const Folder& folder) {
+Texts submit_to_slurm(const Study& study, const std::filesystem::path& path) {
+  const FileLock lock = lock_folder(path, FileLock::Mode::shared);
+  Folder folder(study, path);
+  folder.set_aside_other_points();
   std::map<std::pair<int, int>, Texts> keys_by_size;
   for (const Point& point : study.points) {
-    if (!folder.is_done(point))
+    if (!folder.settle(point))
       keys_by_size[{point.ranks, point.ranks > 0 ? point.threads : 1}].push_back(point.key);
   }
   const Submitter submitter(study, folder);

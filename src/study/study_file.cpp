@@ -1,121 +1,102 @@
-#include <algorithm>
-#include <cstdlib>
+#include <fmt/ranges.h>
 
-#include "gridcube/balance/paper.hpp"
+#include <algorithm>
+
+#include "core/digest.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/cube/bench.hpp"
-#include "gridcube/replay/replay.hpp"
-#include "gridcube/reserve/schedule.hpp"
-#include "gridcube/runtime/engine.hpp"
+#include "gridcube/core/registry.hpp"
+#include "results/fingerprint.hpp"
 #include "study/part.hpp"
-#include "study/point_key.hpp"
 
 namespace gridcube::study {
 namespace {
 
-constexpr Parameter always_virtual{"clock", "", "virtual", ""};
-
-const Subject& find_subject(std::string_view name) {
-  static const std::array subjects{
-      Subject{"bench", cube::parameters(), &cube::parameter::program, &clock_parameter,
-              cube::bench},
-      Subject{"balance", balance::parameters(), &balance::parameter::scenario, &clock_parameter,
-              balance::compare_policies},
-      Subject{"replay", replay::parameters(), &replay::parameter::recording,
-              &replay::parameter::clock, replay::replay},
-      Subject{"paper", balance::paper_parameters(), nullptr, &always_virtual,
-              balance::reproduce_paper},
-      Subject{"schedule", reserve::parameters(), nullptr, &reserve::parameter::clock,
-              reserve::schedule}};
-  std::vector<std::string_view> names;
-  for (const Subject& subject : subjects) names.push_back(subject.name);
-  return subjects[choose(name, names)];
-}
-
-Settings take_settings(Part& part, const Subject& subject, const Placed& run) {
-  Settings settings;
-  const std::string_view operand =
-      trim(std::string_view(run.text).substr(std::min(run.text.find(' '), run.text.size())));
-  if (!operand.empty() && subject.operand == nullptr)
-    throw bad_input("{}: `{}` takes its options as keys.", run.place, subject.name);
-  if (!operand.empty()) settings.set(*subject.operand, std::string(operand), run.place);
-  for (const Parameter* parameter : subject.parameters) {
-    if (const auto entry = part.take(parameter->name))
-      settings.set(*parameter, entry->text, entry->place);
+// A key leaves out the contents of files, so that a job finds its point even if they have changed
+// since it was submitted. The folder compares those.
+void name_point(Point& point) {
+  std::string identity =
+      point.ranks == 0 ? "" : fmt::format("{} {} {}\n", point.launcher, point.ranks, point.threads);
+  if (point.subject != nullptr)
+    point.command_line = command_line_of(*point.subject, point.settings);
+  if (OwnCommand* own = point.own ? &*point.own : nullptr) {
+    if (!point.launcher.empty()) own->parameters.set(parameter_key("launcher"), point.launcher);
+    identity += fmt::format("{}\n{} {}\n", own->line, own->repeat, fingerprint(own->parameters));
+    own->key = digest_of(identity + "recording");
   }
-  if (subject.name != "bench") return settings;
-  if (const auto entry = part.take("size-per-rank"))
-    settings.set(cube::parameter::size, entry->text, entry->place)
-        .set(cube::parameter::scaling, "weak");
-  return settings;
+  point.key = digest_of(identity + point.command_line);
+  if (point.own) point.command_line = point.own->line;
 }
 
-void add_subject_points(std::vector<Point>& points, Part& part, const Point& blank,
-                        const Placed& run) {
-  const Subject& subject = *run.read(
-      [](std::string_view text) { return &find_subject(text.substr(0, text.find(' '))); });
-  const std::vector<int> ranks = part.take_ranks();
-  for (const Settings& settings : take_settings(part, subject, run).sweep(subject.parameters)) {
-    const bool wall = settings.get(*subject.clock, one_of<Clock>(clock_names)) == Clock::wall;
-    // Each node count is a point of its own, and the report finds the baseline among them.
-    const bool by_nodes = subject.name == "bench";
-    std::vector<int> counts = wall || by_nodes ? ranks : std::vector{0};
-    if (by_nodes && settings.has(cube::parameter::nodes)) {
-      counts = settings.list(cube::parameter::nodes, [](std::string_view text) {
-        return static_cast<int>(parse_whole(text, 1, limits::nodes));
-      });
-    }
-    if (counts.empty())
-      throw bad_input("{}: this needs a list of `ranks`{}.", run.place,
-                      wall ? ", or clock = \"virtual\"" : "");
-    for (const int count : counts) {
-      check_point_count(points.size() + 1);
-      Point& point = points.emplace_back(blank);
-      point.subject = &subject;
-      point.settings = settings;
-      point.ranks = wall ? count : 0;
-      if (by_nodes)
-        point.settings.set(cube::parameter::nodes, std::to_string(count))
-            .set(cube::parameter::no_baseline, "true");
-    }
+void add_points(std::vector<Point>& points, Part& part, const std::string& place) {
+  const auto run = part.take("run");
+  const auto record = part.take("record");
+  const auto command = record ? record : part.take("command");
+  if (run.has_value() == command.has_value()) {
+    throw bad_input(
+        "{}: give either `run`, like \"bench sort\", or your own `command` to time or to `record`.",
+        place);
+  }
+  const std::size_t first = points.size();
+  const auto load_plugins = [&] {
+    for (const Placed& plugin : part.take_items("plugin")) plugin.read(load_plugin);
+  };
+  if (run) {
+    load_plugins();
+    add_subject_points(points, part, *run);
+  } else {
+    add_command_points(points, part, *command, record.has_value());
+    if (record)
+      load_plugins();
+    else
+      part.has_no_effect("plugin", "a `command` loads no plug-in of Gridcube's.");
+  }
+
+  const std::span<Point> added = std::span(points).subspan(first);
+  if (std::ranges::all_of(added, [](const Point& point) { return point.ranks == 0; })) {
+    for (const char* key : {"launcher", "threads"})
+      part.has_no_effect(key, "a point on the virtual clock launches no ranks.");
+  }
+  const auto launcher = part.take("launcher");
+  const auto timeout = part.take("timeout");
+  const auto threads = run ? part.take_count("threads", default_threads()) : 0;
+  for (Point& point : added) {
+    if (run) point.threads = static_cast<int>(threads);
+    if (launcher) point.launcher = launcher->text;
+    if (timeout) point.timeout = timeout->read(parse_positive_duration);
+    name_point(point);
   }
 }
+
+// So that a slip is told once and at once, and is not a failure of every point.
+void check_virtual_points(World& world, const Study& study) {
+  for (const Point& point : study.points) {
+    if (point.ranks > 0) continue;
+    const Sweep sweep = point.subject->plan(point.settings);
+    for (const Settings& settings : sweep.points) sweep.prepare(world, settings);
+  }
+}
+
+}  // namespace
 
 int default_threads() {
   const char* threads = std::getenv("OMP_NUM_THREADS");
   return threads == nullptr ? 1 : std::max(std::atoi(threads), 1);
 }
 
-}  // namespace
-
-Study read_study(const std::filesystem::path& path) {
+Study read_study(World& world, const std::filesystem::path& path) {
   const TomlFile file(path);
   Study study{std::filesystem::absolute(path), {}, read_slurm(file)};
   std::vector<const toml::table*> parts = file.tables("part", {});
   if (parts.empty()) parts.push_back(nullptr);
+  KeyUse use;
   for (const toml::table* table : parts) {
-    Part part(file, table);
-    const auto launcher = part.take("launcher");
-    Point blank{.threads = static_cast<int>(part.take_count("threads", default_threads())),
-                .launcher = launcher ? launcher->text : ""};
-    const auto run = part.take("run");
-    const auto record = part.take("record");
-    const auto command = record ? record : part.take("command");
-    if (run.has_value() == command.has_value()) {
-      throw bad_input(
-          "{}: give either `run`, like \"bench sort\", or your own `command` to time or to "
-          "`record`.",
-          file.place(table != nullptr ? *table : file.root()));
-    }
-    if (record) {
-      blank.subject = &find_subject("replay");
-      blank.settings = take_settings(part, *blank.subject, {});
-    }
-    (run ? add_subject_points : add_command_points)(study.points, part, blank,
-                                                    run ? *run : *command);
-    part.refuse_untaken();
+    Part part(file, table, use);
+    add_points(study.points, part, file.place(table != nullptr ? *table : file.root()));
   }
-  name_points(study);
+  use.refuse_unused(file);
+  std::set<std::string> keys;
+  std::erase_if(study.points, [&](const Point& point) { return !keys.insert(point.key).second; });
+  check_virtual_points(world, study);
   return study;
 }
 

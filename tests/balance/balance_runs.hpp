@@ -8,7 +8,7 @@
 namespace gridcube::test {
 
 inline std::vector<Run> balance_runs(const std::string& options) {
-  return runs_of(balance::compare_policies, balance::parameters(), options);
+  return runs_of(balance::subject(), options);
 }
 
 inline std::vector<Run> virtual_balance(const std::string& options) {

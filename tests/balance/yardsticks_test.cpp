@@ -6,8 +6,7 @@ namespace gridcube::test {
 
 TEST(Paper, HierarchicalIsNearThePaperAndAdaptiveNearIdeal) {
   for (const std::string order : {"fifo", "shortest"}) {
-    const auto all = runs_of(balance::reproduce_paper, balance::paper_parameters(),
-                             "--seed 201..208 --order " + order);
+    const auto all = runs_of(balance::paper_subject(), "--seed 201..208 --order " + order);
     ASSERT_EQ(all.size(), 9 * 32);
     for (auto first = all.begin(); first != all.end(); first += 32) {
       const std::vector column(first, first + 32);
@@ -71,7 +70,7 @@ TEST(Scenario, UnevenTreesTakeSpeedsByCluster) {
 TEST(Adaptive, DoesNotQueueMoreOnALinkThanItCouldRunAtHome) {
   // Each task is 80 s on the link between clusters, and 34 s of work.
   const auto runs = runs_of(
-      balance::compare_policies, balance::parameters(),
+      balance::subject(),
       "--clock virtual --tasks 6000 --homes one --load 2 --bytes 1GB --policy none,adaptive");
   EXPECT_GT(runs.at(1).summary.number("gain_percent"), 80);
 }

@@ -11,7 +11,7 @@ class Docs : public Shell, public testing::WithParamInterface<std::string> {
       return "set -e\n" + block.text;
     if (block.language == "python") {
       folder.write("block.py", block.text);
-      return "! /usr/bin/python3 -c 'import h5py' || /usr/bin/python3 block.py";
+      return "/usr/bin/python3 block.py";
     }
     if (block.language != "toml") return {};
     folder.write("block.toml", block.text);
@@ -28,8 +28,14 @@ TEST_P(Docs, CommandsRun) {
   for (const CodeBlock& block : blocks_of(GetParam())) {
     const std::string command = command_for(block);
     if (command.empty()) continue;
+    if (block.language == "python" && sh("/usr/bin/python3 -c 'import h5py'").status != 0)
+      GTEST_SKIP() << "h5py is not installed";
     const Finished run = sh(command);
     EXPECT_EQ(run.status, 0) << block.text << run.err;
+    if (block.language == "python") {
+      EXPECT_THAT(run.out,
+                  testing::ContainsRegex("none virtual [0-9.]+\nhierarchical virtual [0-9.]+"));
+    }
     ++checked;
   }
   EXPECT_GT(checked, 0);

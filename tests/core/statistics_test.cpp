@@ -19,7 +19,7 @@ TEST(Statistics, IntervalUsesStudentsTable) {
 TEST(Statistics, MedianOfAnEvenCountLiesBetween) { EXPECT_EQ(quantile({9, 1, 4, 2}, 0.5), 3); }
 
 TEST(Scaling, KarpFlattRecoversAmdahlsSerialShare) {
-  EXPECT_NEAR(strong_scaling(1, 0.1 + 0.9 / 8, 8).karp_flatt.value(), 0.1, 1e-12);
+  EXPECT_NEAR(scaling_of({8, 0.1 + 0.9 / 8}, {1, 1}, false).karp_flatt.value(), 0.1, 1e-12);
 }
 
 TEST(Distribution, MediansMatchTheirClosedForms) {

@@ -7,7 +7,7 @@ namespace gridcube::test {
 
 // `command` is what follows `gridcube bench`.
 inline std::vector<Run> bench_runs(const std::string& command) {
-  return runs_of(cube::bench, cube::parameters(), "--program " + command);
+  return runs_of(cube::subject(), "--program " + command);
 }
 
 inline std::vector<Run> virtual_bench(const std::string& command) {

@@ -50,7 +50,7 @@ void replay_events(const std::string& file, std::span<const std::uint8_t> bytes)
     if (!events.empty()) writer.append(events);
   }
   writer.publish(Record{}.set("ranks", 2));
-  replay::replay(world, Settings{}.set(replay::parameter::recording, file), discard);
+  run_sweep(world, replay::subject(), Settings{}.set(replay::parameter::recording, file), discard);
 }
 
 void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
@@ -65,14 +65,15 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
     settings.set(workload, file)
         .set(grid, "2/1/2")
         .set(policy, "hierarchical,adaptive,central,ideal");
-    balance::compare_policies(world, settings.set(clock_parameter, "virtual"), discard);
+    run_sweep(world, balance::subject(), settings.set(clock_parameter, "virtual"), discard);
   } else if (sample == "scenario.toml") {
     const balance::ScenarioFile scenario(settings.set(balance::parameter::scenario, file));
-    balance::read_setting(world, scenario, scenario.settings, Clock::virtual_time);
+    balance::read_comparison(world, scenario,
+                             Settings(scenario.settings).set(clock_parameter, "virtual"));
   } else if (sample == "platform.xml") {
     read_simgrid_platform(file);
   } else if (sample == "study.toml") {
-    study::read_study(file);
+    study::read_study(world, file);
   } else if (sample == "machine.toml") {
     cube::read_calibration(file);
   } else if (sample == "commands.txt") {
@@ -81,7 +82,7 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
     using namespace reserve::parameter;
     settings.set(sample == "requests.csv" ? requests : workload, file).set(nodes, "4");
     if (sample != "requests.csv") settings.set(reserved, "0.5");
-    reserve::schedule(world, settings, discard);
+    run_sweep(world, reserve::subject(), settings, discard);
   }
 }
 

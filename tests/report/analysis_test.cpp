@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "gridcube/report/scaling_analysis.hpp"
@@ -8,10 +9,20 @@ namespace gridcube::test {
 using namespace report;
 
 template <class Law>
-std::vector<ScalingPoint> points_by(const Numbers& counts, Law time_s) {
+std::vector<ScalingPoint> points_by(const Numbers& counts, Law time_s, bool weak = false) {
+  const double least = std::ranges::min(counts);
   std::vector<ScalingPoint> points;
-  for (const double nodes : counts) points.push_back({nodes, {time_s(nodes)}});
+  for (const double nodes : counts)
+    points.push_back({nodes,
+                      {time_s(nodes)},
+                      false,
+                      scaling_of({nodes, time_s(nodes)}, {least, time_s(least)}, weak)});
   return points;
+}
+
+TEST(Analysis, AProgramThatSlowsDownHasNoFit) {
+  EXPECT_FALSE(
+      analyse_scaling(points_by({1, 2, 4, 8}, [](double nodes) { return nodes; }), false, 0.7).fit);
 }
 
 TEST(Analysis, RecoversAmdahlsLawFromTheSmallestCountAndIgnoresOversubscribedPoints) {
@@ -34,8 +45,9 @@ TEST(Analysis, ALimitBeyondTheDataIsAnExtrapolation) {
 
 TEST(Analysis, RecoversGustafsonsLaw) {
   const ScalingAnalysis analysis = analyse_scaling(
-      points_by({1, 4, 32}, [](double nodes) { return nodes / (nodes - 0.2 * (nodes - 1)); }), true,
-      0.7);
+      points_by(
+          {1, 4, 32}, [](double nodes) { return nodes / (nodes - 0.2 * (nodes - 1)); }, true),
+      true, 0.7);
   EXPECT_NEAR(analysis.fit.value().serial, 0.2, 1e-12);
   EXPECT_NEAR(analysis.points[1].scaling.value().efficiency, 0.85, 1e-12);
 }

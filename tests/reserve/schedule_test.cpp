@@ -14,7 +14,7 @@ using namespace reserve;
 using namespace std::chrono_literals;
 
 std::vector<gridcube::Run> schedule_runs(const std::string& options) {
-  return runs_of(schedule, reserve::parameters(), options);
+  return runs_of(reserve::subject(), options);
 }
 
 TEST(Schedule, EasyMatchesThePublishedKthScheduleJobForJob) {

@@ -6,7 +6,7 @@ namespace gridcube::test {
 namespace {
 
 Record summary_of(const std::string& options) {
-  return runs_of(reserve::schedule, reserve::parameters(), options).at(0).summary;
+  return runs_of(reserve::subject(), options).at(0).summary;
 }
 
 Record schedule_case(const std::string& name, const std::string& options = "--nodes 4") {

@@ -50,8 +50,8 @@ std::string data_file(const std::string& name) {
   return std::filesystem::exists(path) ? path : "";
 }
 
-std::vector<Run> runs_of(void (*subject)(World&, const Settings&, const RunSink&),
-                         Parameters parameters, std::string_view options) {
+std::vector<Run> runs_of(const Subject& subject, std::string_view options) {
+  const Parameters parameters = subject.parameters;
   Settings settings;
   for (std::size_t begin = options.find("--"); begin != std::string_view::npos;) {
     const std::size_t end = options.find(" --", begin);
@@ -59,12 +59,14 @@ std::vector<Run> runs_of(void (*subject)(World&, const Settings&, const RunSink&
     const std::string_view name = option.substr(0, option.find(' '));
     const auto found = std::ranges::find(parameters, name, &Parameter::name);
     if (found == parameters.end()) throw std::logic_error(fmt::format("no option {}", name));
-    settings.set(**found, std::string(trim(option.substr(name.size()))));
+    const bool is_flag = (*found)->form == Parameter::Form::flag;
+    settings.set(**found, is_flag ? "true" : std::string(trim(option.substr(name.size()))));
     begin = end == std::string_view::npos ? end : end + 1;
   }
   std::vector<Run> runs;
-  world().together(
-      [&] { subject(world(), settings, [&](Run run) { runs.push_back(std::move(run)); }); });
+  world().together([&] {
+    run_sweep(world(), subject, settings, [&](Run run) { runs.push_back(std::move(run)); });
+  });
   return runs;
 }
 

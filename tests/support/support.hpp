@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "gridcube/core/process.hpp"
-#include "gridcube/results/run.hpp"
-#include "gridcube/runtime/world.hpp"
+#include "gridcube/runtime/sweep.hpp"
 
 namespace gridcube::test {
 
@@ -40,7 +39,6 @@ std::string data_file(const std::string& name);
   if ((file).empty()) GTEST_SKIP() << "set GRIDCUBE_DATA to run tests on public traces"
 
 // Runs a subject as a command would, with options written like `--name value`, and gives the runs.
-std::vector<Run> runs_of(void (*subject)(World&, const Settings&, const RunSink&),
-                         Parameters parameters, std::string_view options);
+std::vector<Run> runs_of(const Subject& subject, std::string_view options);
 
 }  // namespace gridcube::test

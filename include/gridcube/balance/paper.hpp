@@ -4,10 +4,9 @@
 
 namespace gridcube::balance {
 
-Parameters paper_parameters();
-
-// Collective. The nine columns of the balancing paper's two tables, on the fitted scenario and the
-// virtual clock. Each run also carries the paper's own figures, under keys that start `paper_`.
-void reproduce_paper(World& world, const Settings& options, const RunSink& sink);
+// `gridcube paper`: the nine columns of the balancing paper's two tables, on the fitted scenario
+// and the virtual clock. Each run also carries the paper's own figures, under keys that start
+// `paper_`.
+const Subject& paper_subject();
 
 }  // namespace gridcube::balance

@@ -29,6 +29,9 @@ inline auto whole_in(std::int64_t least, std::int64_t most) {
 std::optional<std::pair<std::int64_t, std::int64_t>> parse_range(std::string_view text,
                                                                  std::int64_t longest);
 
+// Of `ms`, `minutes` and the like; 1 for no unit at all.
+std::optional<double> seconds_in_unit(std::string_view name);
+
 // `50us`, `2h30m`, or Slurm's `1-12:00:00`; bare numbers are seconds.
 Duration parse_duration(std::string_view text);
 Duration parse_positive_duration(std::string_view text);

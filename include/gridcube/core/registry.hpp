@@ -46,10 +46,18 @@ class Registry {
   std::vector<Entry> entries_;
 };
 
-// Loads a shared library and calls its `extern "C" void gridcube_plugin()`.
+// Loads a shared library and calls its `extern "C" void gridcube_plugin()`, once.
 void load_plugin(const std::filesystem::path& file);
 
+struct Plugin {
+  std::filesystem::path file;
+  // Of its contents when it was loaded.
+  std::string digest;
+};
+
+const std::vector<Plugin>& loaded_plugins();
+
 // The options with which another gridcube process loads the same plug-ins, each led by a blank.
-const std::string& plugin_options();
+std::string plugin_options();
 
 }  // namespace gridcube

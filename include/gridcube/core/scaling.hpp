@@ -11,23 +11,32 @@ inline bool parse_is_weak(std::string_view text) {
   return choose(text, std::to_array<std::string_view>({"strong", "weak"})) == 1;
 }
 
+struct TimedRun {
+  double nodes = 1;
+  double time_s = 0;
+  // The mean of the nodes' speeds where those were drawn by chance, and otherwise 1.
+  double drawn_speed = 1;
+};
+
 struct Scaling {
+  double baseline_nodes = 1;
+  // At the mean speed of the run's own nodes, and not at that of the baseline's lucky draw.
+  double baseline_s = 0;
+  // Under weak scaling this is Gustafson's scaled speedup.
   double speedup = 0;
   double efficiency = 0;
-  // The serial fraction that would explain the speedup by Amdahl's law. One node gives none.
+  // The serial fraction that would explain a strong speedup by Amdahl's law.
   std::optional<double> karp_flatt;
 };
 
-// For the same problem on one node and on `nodes`.
-inline Scaling strong_scaling(double one_node_s, double time_s, double nodes) {
-  const double speedup = one_node_s / time_s;
-  if (nodes == 1) return {speedup, speedup, std::nullopt};
-  return {speedup, speedup / nodes, (1 / speedup - 1 / nodes) / (1 - 1 / nodes)};
-}
-
-// For a problem that grows with the nodes. The speedup is Gustafson's scaled one.
-inline Scaling weak_scaling(double one_node_s, double time_s, double nodes) {
-  return {nodes * one_node_s / time_s, one_node_s / time_s, std::nullopt};
+inline Scaling scaling_of(const TimedRun& run, const TimedRun& baseline, bool weak) {
+  const double baseline_s = baseline.time_s * (baseline.drawn_speed / run.drawn_speed);
+  const double p = run.nodes / baseline.nodes;
+  const double ratio = baseline_s / run.time_s;
+  if (weak) return {baseline.nodes, baseline_s, p * ratio, ratio};
+  Scaling scaling{baseline.nodes, baseline_s, ratio, ratio / p};
+  if (p != 1) scaling.karp_flatt = (1 / ratio - 1 / p) / (1 - 1 / p);
+  return scaling;
 }
 
 }  // namespace gridcube

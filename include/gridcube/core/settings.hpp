@@ -12,6 +12,9 @@
 
 namespace gridcube {
 
+// What a setting's value is stored as.
+enum class Unit { none, number, seconds, bytes, bytes_per_s, per_s };
+
 // The one definition of a setting: its option, its scenario key and its recorded attribute.
 struct Parameter {
   enum class Form {
@@ -28,14 +31,16 @@ struct Parameter {
   std::string_view fallback;
   std::string_view help;
   Form form = Form::sweep;
+  Unit unit = Unit::none;
 
   constexpr bool sweeps() const { return form == Form::sweep || form == Form::vector; }
 };
 
 using Parameters = std::span<const Parameter* const>;
 
-inline constexpr Parameter seed_parameter{"seed", "seed", "1",
-                                          "Seed of all chance; 1..30 makes paired runs"};
+inline constexpr Parameter seed_parameter{
+    "seed",      "seed", "1", "Seed of all chance; 1..30 makes paired runs", Parameter::Form::sweep,
+    Unit::number};
 
 // A setting that keeps its place in the file, for errors that show only when it is read.
 struct Placed {
@@ -79,9 +84,7 @@ class Settings {
     return get(parameter, parse);
   }
 
-  bool flag(const Parameter& parameter) const {
-    return has(parameter) && text(parameter) != "false";
-  }
+  bool flag(const Parameter& parameter) const;
 
   // Empty unless the user gave a value.
   template <class Parse>

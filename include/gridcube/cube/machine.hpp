@@ -33,6 +33,8 @@ struct Machine {
   std::vector<TimedSize> curve;
 
   double speed_of(NodeId node) const;
+  // The mean over the first `nodes`, unless all have one speed.
+  std::optional<double> drawn_speed(NodeId nodes) const;
   Duration hold(std::int64_t bytes) const;
 };
 

@@ -11,36 +11,47 @@ using enum Parameter::Form;
 inline constexpr Parameter program{"program", "", "",
                                    "pi, sort, stencil, amdahl, exchange or traffic"};
 inline constexpr Parameter nodes{
-    "nodes", "", "",
+    "nodes",
+    "",
+    "",
     "Node counts. The default doubles up to the ranks started, or to 64 on the virtual clock",
-    list};
-inline constexpr Parameter size{"size", "", "",
-                                "Panels, keys or cells; each program has its default"};
+    list,
+    Unit::number};
+inline constexpr Parameter size{
+    "size", "", "", "Panels, keys or cells; each program has its default", sweep, Unit::number};
 inline constexpr Parameter scaling{"scaling", "", "strong",
                                    "strong, or weak to give each node --size"};
-inline constexpr Parameter rounds{"rounds", "", "",
-                                  "Of stencil and exchange (default 10), and traffic (default 1)"};
-inline constexpr Parameter bytes{"bytes", "", "1KiB", "In each message of exchange and traffic"};
+inline constexpr Parameter rounds{
+    "rounds", "",          "", "Of stencil and exchange (default 10), and traffic (default 1)",
+    sweep,    Unit::number};
+inline constexpr Parameter bytes{
+    "bytes", "", "1KiB", "In each message of exchange and traffic", sweep, Unit::bytes};
 inline constexpr Parameter pattern{
     "pattern", "", "complement",
     "Of traffic: complement, shift, transpose, bit-reversal, all-to-one, all-to-all or random"};
-inline constexpr Parameter serial{"serial", "", "0.05",
-                                  "The share of amdahl's work that node 0 does alone"};
+inline constexpr Parameter serial{
+    "serial", "", "0.05", "The share of amdahl's work that node 0 does alone", sweep, Unit::number};
 inline constexpr Parameter imbalance{
-    "imbalance", "", "0", "In amdahl, the busiest node has this fraction more than the mean"};
+    "imbalance", "", "0", "In amdahl, the busiest node has this fraction more than the mean", sweep,
+    Unit::number};
 inline constexpr Parameter machine{
     "machine", "", "", "A file from `gridcube calibrate`, for the virtual speeds and links", path};
-inline constexpr Parameter repeat{"repeat", "", "5",
-                                  "Timed runs after the warm-up, on the wall clock"};
+inline constexpr Parameter repeat{
+    "repeat", "", "5", "Timed runs after the warm-up, on the wall clock", sweep, Unit::number};
 inline constexpr Parameter no_baseline{"no-baseline", "", "",
                                        "Make no one-node run unless --nodes lists it", flag};
 inline constexpr Parameter speed{
-    "speed", "", "1e9", "A virtual node's operations per second: a number or a distribution"};
+    "speed", "",
+    "1e9",   "A virtual node's operations per second: a number or a distribution",
+    sweep,   Unit::per_s};
 inline constexpr Parameter latency{
-    "latency", "", "1us",
-    "Of each link; on the wall clock links are real unless a link option is given"};
-inline constexpr Parameter bandwidth{"bandwidth", "", "1GB/s", "Of each link"};
-inline constexpr Parameter delay{"delay", "", "1", "Multiplies the time that each hop takes"};
+    "latency", "",
+    "1us",     "Of each link; on the wall clock links are real unless a link option is given",
+    sweep,     Unit::seconds};
+inline constexpr Parameter bandwidth{"bandwidth",    "",    "1GB/s",
+                                     "Of each link", sweep, Unit::bytes_per_s};
+inline constexpr Parameter delay{
+    "delay", "", "1", "Multiplies the time that each hop takes", sweep, Unit::number};
 inline constexpr Parameter switching{"switching", "", "store-and-forward",
                                      "store-and-forward or cut-through"};
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "gridcube/results/run.hpp"
-#include "gridcube/runtime/world.hpp"
+#include "gridcube/runtime/sweep.hpp"
 
 namespace gridcube::replay {
 
@@ -12,13 +11,14 @@ using enum Parameter::Form;
 inline constexpr Parameter recording{"recording", "", "", "A file from `gridcube record`", path};
 inline constexpr Parameter clock{"clock", "", "virtual", "A replay is always emulated"};
 inline constexpr Parameter speed{
-    "speed", "", "1",
-    "Of each node, against the processor that was recorded: a number or a distribution"};
+    "speed", "",
+    "1",     "Of each node, against the processor that was recorded: a number or a distribution",
+    sweep,   Unit::number};
 inline constexpr Parameter placement{
     "placement", "", "in-order",
     "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
-inline constexpr Parameter eager{"eager", "", "4KiB",
-                                 "A larger send blocks until its receive is posted"};
+inline constexpr Parameter eager{
+    "eager", "", "4KiB", "A larger send blocks until its receive is posted", sweep, Unit::bytes};
 inline constexpr Parameter no_tolerance{
     "no-tolerance", "", "", "Skip the further replays that find the latency which costs 5%", flag};
 
@@ -26,7 +26,7 @@ inline constexpr Parameter no_tolerance{
 
 Parameters parameters();
 
-// Collective. `gridcube replay`: one run for each point of the sweep.
-void replay(World& world, const Settings& options, const RunSink& sink);
+// `gridcube replay`: one run for each point.
+const Subject& subject();
 
 }  // namespace gridcube::replay

@@ -7,6 +7,7 @@
 #include <ostream>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace gridcube::report {
 
@@ -20,10 +21,13 @@ struct Export {
   std::string table = "runs";
   // Only the run of this number in each file.
   std::optional<std::int64_t> run;
+  // Only runs that meet them all. Each is like `program=pi`, for a parameter or any other key.
+  std::vector<std::string> conditions;
 };
 
-// `inputs` are result files, or folders of them.
-void export_results(std::span<const std::filesystem::path> inputs, const Export& wanted,
-                    std::ostream& out);
+// `inputs` are result files, or folders of them. Gives lines that say what the format could not
+// hold.
+std::vector<std::string> export_results(std::span<const std::filesystem::path> inputs,
+                                        const Export& wanted, std::ostream& out);
 
 }  // namespace gridcube::report

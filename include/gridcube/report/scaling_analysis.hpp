@@ -12,10 +12,11 @@ struct ScalingPoint {
   double nodes = 1;
   std::vector<double> samples_s;
   bool oversubscribed = false;
-
-  // Filled in by the analysis. An oversubscribed point gets no scaling.
-  Median time_s;
+  // Against the curve's one baseline. An oversubscribed point has none.
   std::optional<Scaling> scaling;
+
+  // Filled in by the analysis.
+  Median time_s;
 };
 
 // Amdahl's law for strong scaling and Gustafson's for weak, with p counted in baselines.
@@ -34,9 +35,9 @@ struct ScalingFit {
 struct ScalingAnalysis {
   // By rising node count.
   std::vector<ScalingPoint> points;
-  // The smallest count that is not oversubscribed, or 0.
+  // The count that the speedups are against, or 0 if there are none.
   double baseline = 0;
-  // Needs two counts beyond the baseline.
+  // Needs two counts beyond the baseline, and a curve that a serial share of at most 1 explains.
   std::optional<ScalingFit> fit;
   // The last count that was run before efficiency first falls below the level.
   std::optional<double> efficient_up_to;

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "gridcube/reserve/parameters.hpp"
-#include "gridcube/results/run.hpp"
-#include "gridcube/runtime/world.hpp"
+#include "gridcube/runtime/sweep.hpp"
 
 namespace gridcube::reserve {
 
-// Collective. `gridcube schedule`: one run for each point of the sweep.
-void schedule(World& world, const Settings& options, const RunSink& sink);
+// `gridcube schedule`: one run for each point.
+const Subject& subject();
 
 }  // namespace gridcube::reserve

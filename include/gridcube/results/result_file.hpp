@@ -6,7 +6,7 @@
 
 #include "gridcube/results/run.hpp"
 
-// The HDF5 layout is in docs/results.md.
+// The HDF5 layout is in docs/formats.md.
 namespace gridcube {
 
 class ResultWriter {
@@ -16,8 +16,15 @@ class ResultWriter {
   ~ResultWriter();
 
   void add(const Run& run);
-  // Until this call the file does not exist.
+  // Also leaves the draft sound, so that an interruption publishes it.
+  void add_and_keep(const Run& run);
+  int runs() const;
+
+  // Until one of these calls the file does not exist.
   void publish();
+  // For runs that ended early; see `PendingFile::publish_part`. Gives no name if there is no run,
+  // or if writing one failed.
+  std::optional<std::filesystem::path> publish_part(bool as_target);
 
  private:
   struct State;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "gridcube/core/scaling.hpp"
 #include "gridcube/core/settings.hpp"
 
 namespace gridcube {
@@ -83,6 +85,16 @@ struct Table {
   bool operator==(const Table&) const = default;
 };
 
+// What made a run. `command` is a study's timing of the user's own program, and `failure` is a
+// point of a study that gave no result.
+enum class RunKind { balance, bench, replay, schedule, farm, command, ranks, failure };
+inline constexpr auto run_kind_names = std::to_array<std::string_view>(
+    {"balance", "bench", "replay", "schedule", "farm", "command", "ranks", "failure"});
+
+inline bool is_of_kind(const Record& run, RunKind kind) {
+  return run.text("kind") == name_of(kind, run_kind_names);
+}
+
 struct Run {
   // What `--json` prints.
   Record summary;
@@ -101,6 +113,9 @@ std::string option_key(const Parameter& parameter);
 
 // Records every parameter that has a value, defaults too.
 void record_options(Record& record, const Settings& settings, Parameters parameters);
+
+// Sets the speedup, the figures that go with it and their baseline, or leaves them all null.
+void record_scaling(Record& summary, const std::optional<Scaling>& scaling);
 
 std::string to_json(const Record& record);
 // In quotes.

@@ -2,31 +2,33 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <optional>
 
-#include "gridcube/results/run.hpp"
-#include "gridcube/runtime/world.hpp"
+#include "gridcube/runtime/sweep.hpp"
 
 namespace gridcube::study {
 
-// A subject that a study can sweep.
-struct Subject {
-  std::string_view name;
-  Parameters parameters;
-  // Given by position, if any is.
-  const Parameter* operand;
-  const Parameter* clock;
-  void (*run)(World&, const Settings&, const RunSink&);
+// Where a command's files are found.
+struct FileSources {
+  Texts words;
+  // From the study's `inputs`.
+  Texts patterns;
 };
 
-// The user's own MPI program.
+// The user's own MPI program, with its holes filled.
 struct OwnCommand {
+  std::string pattern;
   std::string line;
   std::string time_pattern;
   std::int64_t repeat = 1;
+  FileSources files;
+  // Those that are the same at every rank count.
+  FileSources shared_files;
   // What its result says of it.
-  Record labels;
+  Record summary;
+  Record parameters;
+  // Names its recordings, which any point that replays them shares.
+  std::string key;
 };
 
 // What is run, saved and resumed as one.
@@ -40,9 +42,10 @@ struct Point {
   int ranks = 0;
   int threads = 1;
   std::string launcher;
+  std::optional<Duration> timeout;
   // As a user would type it, without the launcher.
   std::string command_line;
-  // Names its file. It changes with anything that could change its result, input files included.
+  // Names its file, after all that the study file says of it.
   std::string key;
 };
 
@@ -59,41 +62,37 @@ struct Study {
   SlurmOptions slurm;
 };
 
-Study read_study(const std::filesystem::path& path);
+// The paths in a study count from the working folder, here and in all that follows. This loads its
+// plug-ins. `world` is a single process without MPI.
+Study read_study(World& world, const std::filesystem::path& path);
 
-// A study's results: `points/KEY.h5`, or `points/KEY.failed.h5` with the point's output.
-class Folder {
- public:
-  explicit Folder(const std::filesystem::path& path) : path_(std::filesystem::absolute(path)) {}
-
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path file(const Point& point, std::string_view ending) const;
-  bool is_done(const Point& point) const;
-  // Renames the results of points that the study no longer has, so that reports leave them out,
-  // and brings back those that it has again.
-  void match(const Study& study) const;
-
- private:
-  std::filesystem::path path_;
-};
+// By point, and changing nothing: whether its result is up to date, and the files that decide it.
+std::vector<bool> done_points(const Study& study, const std::filesystem::path& folder);
+std::vector<Texts> watched_files(const Study& study, const std::filesystem::path& folder);
 
 struct Progress {
   std::size_t resumed = 0;
   std::size_t done = 0;
   std::size_t left = 0;
-  std::vector<const Point*> failed;
+  struct Failure {
+    const Point* point;
+    std::filesystem::path log;
+  };
+  std::vector<Failure> failed;
+
+  std::size_t points() const { return resumed + done + left + failed.size(); }
 };
 
-// Runs those of `points` that are not done: virtual ones side by side, then each of the others
-// alone. `world` is a single process without MPI.
-Progress run_points(World& world, std::span<const Point> points, const Folder& folder,
-                    const std::function<void(const Progress&)>& show);
+// What `only` calls all the virtual points.
+inline constexpr std::string_view virtual_points = "virtual";
+
+// Runs the points that are not done, virtual ones side by side and then each of the others alone,
+// and writes `report.html`. If `only` is a point's key, it runs that point and makes no report.
+Progress run_study(World& world, const Study& study, const std::filesystem::path& folder,
+                   std::string_view only, const std::function<void(const Progress&)>& show);
 
 // Submits the points that are not done, and a job that builds the report after them. Gives the job
 // ids.
-Texts submit_to_slurm(const Study& study, const Folder& folder);
-
-// What `--only` calls all the virtual points.
-inline constexpr std::string_view virtual_points = "virtual";
+Texts submit_to_slurm(const Study& study, const std::filesystem::path& folder);
 
 }  // namespace gridcube::study

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "report/page.hpp"
+#include "report/run_groups.hpp"
+
+namespace gridcube::report {
+
+// `measured, wall clock` or `emulated, virtual clock`.
+std::string clock_label(const Record& run);
+
+// Says for each group what was real in its runs, and what their model was.
+void describe_machines(Page& page, std::span<const Runs> groups, const Differences& differences);
+
+}  // namespace gridcube::report

@@ -37,7 +37,7 @@ add_library(gridcube_library SHARED)
 add_library(gridcube::gridcube ALIAS gridcube_library)
 set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube EXPORT_NAME gridcube
                       UNITY_BUILD_MODE GROUP)
-foreach(layer core platform workload results runtime balance cube reserve replay farm report study)
+foreach(layer core platform workload results runtime network balance cube reserve replay farm report study)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /src/replay/recorder/)
   target_sources(gridcube_library PRIVATE ${sources})
@@ -57,7 +57,7 @@ target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
-          absl::strings absl::time SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          absl::btree absl::flat_hash_map absl::strings absl::time SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)

@@ -42,7 +42,7 @@ void set_speeds(std::span<double> speeds, std::string_view text, Random random) 
   std::ranges::transform(items, speeds.begin(), parse_speed);
 }
 
-void read_speeds(Scenario& scenario, const ScenarioFile& file, const Platform& platform,
+void read_speeds(Scenario& scenario, const ScenarioFile& file, const SimgridGrid& platform,
                  const Settings& point) {
   Grid& grid = scenario.grid;
   if (!platform.speeds.empty() && !point.has(parameter::speed)) {
@@ -62,7 +62,7 @@ void read_speeds(Scenario& scenario, const ScenarioFile& file, const Platform& p
   }
 }
 
-void read_links(Grid& grid, const Platform& platform, const Settings& point) {
+void read_links(Grid& grid, const SimgridGrid& platform, const Settings& point) {
   const auto read = [&](Level level, const Parameter& latency, const Parameter& bandwidth) {
     Link& link = grid.links[level] = {point.get(latency, parse_latency),
                                       point.get(bandwidth, parse_bandwidth)};
@@ -149,7 +149,7 @@ Comparison read_comparison(World& world, const ScenarioFile& file, const Setting
   const Timing timing{.clock = point.get(clock_parameter, one_of<Clock>(clock_names)),
                       .scale = point.find(parameter::time_scale, parse_positive).value_or(0),
                       .effort = point.get(parameter::work, one_of<Effort>(effort_names))};
-  Platform platform{file.shape};
+  SimgridGrid platform{file.shape};
   if (point.has(parameter::platform)) {
     point.refuse(parameter::grid, "the platform file already gives the grid.");
     platform = read_simgrid_platform(point.text(parameter::platform));

@@ -37,7 +37,7 @@ class PlatformReader {
   explicit PlatformReader(const std::filesystem::path& file)
       : name_(file.string()), text_(read_text(file)) {}
 
-  Platform read() {
+  SimgridGrid read() {
     pugi::xml_document document;
     if (const auto parsed = document.load_string(text_.c_str()); !parsed) {
       throw bad_input("{}: this is not valid XML. {}.", place(parsed.offset), parsed.description());
@@ -127,14 +127,14 @@ class PlatformReader {
 
   std::string name_;
   std::string text_;
-  Platform platform_;
+  SimgridGrid platform_;
   std::vector<std::int32_t> networks_;
   std::optional<Link> site_link_;
 };
 
 }  // namespace
 
-Platform read_simgrid_platform(const std::filesystem::path& file) {
+SimgridGrid read_simgrid_platform(const std::filesystem::path& file) {
   return PlatformReader(file).read();
 }
 

@@ -12,7 +12,8 @@ namespace gridcube {
 std::vector<NodeId> Topology::route(NodeId source, NodeId destination) const {
   std::vector<NodeId> path{source};
   while (path.back() != destination) {
-    const NodeId next = next_hop(path.back(), destination);
+    const NodeId next =
+        hop(path.back(), {source, destination, static_cast<std::int32_t>(path.size() - 1)}).to;
     if (next < 0 || next >= vertices() || std::ssize(path) >= vertices()) {
       throw run_failed("the topology's route from {} to {} never arrives.", source, destination);
     }
@@ -79,6 +80,11 @@ Registry<MakeTopology>& topologies() {
       {"fat-tree", [](NodeId nodes) { return std::make_unique<FatTree>(nodes); }},
   };
   return registry;
+}
+
+ChosenTopology parse_topology(std::string_view text) {
+  auto [name, make] = topologies().find(text);
+  return {std::move(name), std::move(make)};
 }
 
 NodeId parse_node(std::string_view text, NodeId nodes) {

@@ -8,7 +8,7 @@ namespace gridcube::test {
 
 TEST(SimgridPlatform, SitesAreClustersAndCoresArePes) {
   const Scratch scratch;
-  const Platform platform =
+  const SimgridGrid platform =
       read_simgrid_platform(scratch.write("p.xml", R"(<platform><zone id="world">
     <zone id="a"><cluster radical="1-2,7" core="2" speed="2Gf,1Gf" lat="50us" bw="1GBps"/><host speed="1f"/></zone>
     <zone id="b"><zone id="deep"><cluster radical="0" speed="3f"/></zone></zone>
@@ -33,7 +33,7 @@ TEST(SimgridPlatform, NamesTheLineOfAFault) {
 
 TEST(SimgridPlatform, Grid5000HasItsPublishedTotals) {
   SKIP_WITHOUT(data_file("g5k.xml"));
-  const Platform platform = read_simgrid_platform(data_file("g5k.xml"));
+  const SimgridGrid platform = read_simgrid_platform(data_file("g5k.xml"));
   const Grid grid(platform.shape);
   EXPECT_EQ(std::tuple(grid.groups(Level::cluster), grid.groups(Level::network), grid.pes()),
             std::tuple(9, 40, 1528));

@@ -11,6 +11,8 @@ namespace gridcube {
 struct Link {
   Duration latency{};
   double bytes_per_s = INFINITY;
+  // Otherwise every message has the whole bandwidth, as on a backbone of no set width.
+  bool is_shared = true;
 
   // How long `bytes` occupy the link.
   Duration hold(std::int64_t bytes) const {
@@ -19,6 +21,7 @@ struct Link {
   Duration transit(std::int64_t bytes) const { return latency + hold(bytes); }
 
   bool is_free() const { return latency == Duration{} && std::isinf(bytes_per_s); }
+  bool operator==(const Link&) const = default;
 };
 
 }  // namespace gridcube

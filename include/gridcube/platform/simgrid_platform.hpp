@@ -7,7 +7,7 @@
 
 namespace gridcube {
 
-struct Platform {
+struct SimgridGrid {
   Shape shape;
   std::vector<double> speeds;
   // The slowest that the file declares at each level, if any.
@@ -16,6 +16,6 @@ struct Platform {
 
 // A SimGrid platform file. Each site, a zone just inside the outermost one, becomes a cluster. Each
 // `<cluster>` becomes a network, as do a zone's own `<host>`s together, and each core a PE.
-Platform read_simgrid_platform(const std::filesystem::path& file);
+SimgridGrid read_simgrid_platform(const std::filesystem::path& file);
 
 }  // namespace gridcube

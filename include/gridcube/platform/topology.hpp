@@ -9,6 +9,7 @@
 
 #include "gridcube/core/registry.hpp"
 #include "gridcube/core/settings.hpp"
+#include "gridcube/platform/link.hpp"
 
 namespace gridcube {
 
@@ -31,6 +32,25 @@ struct Metrics {
   std::optional<bool> symmetric;
 };
 
+// A message on its way between two different nodes.
+struct Journey {
+  NodeId source = 0;
+  NodeId destination = 0;
+  // Those made so far.
+  std::int32_t hops = 0;
+};
+
+// One step of a route, from a vertex to another. A vertex numbers the links that it owns as its
+// ports, from 0 and with any gaps. So parallel links have a port each, and a link that many routes
+// share in both directions is the one port of a vertex of its own.
+struct Hop {
+  // For a step that crosses no link, and costs nothing.
+  static constexpr std::int32_t no_port = -1;
+
+  NodeId to = 0;
+  std::int32_t port = 0;
+};
+
 // A network's shape and its routing. Nodes count from 0; switches, if any, follow them.
 class Topology {
  public:
@@ -43,6 +63,28 @@ class Topology {
 
   // The neighbour of `here` on the way to the node `destination`, which is not `here`.
   virtual NodeId next_hop(NodeId here, NodeId destination) const = 0;
+
+  // For routes that depend on more than `next_hop` is told, or that choose among parallel links. A
+  // journey always takes the same route, which ends when it reaches its destination.
+  virtual Hop hop(NodeId here, const Journey& journey) const {
+    const NodeId next = next_hop(here, journey.destination);
+    return {next, next};
+  }
+
+  // What a port's link costs, on a machine whose links usually cost `usual`.
+  virtual Link link(NodeId /*here*/, std::int32_t /*port*/, const Link& usual) const {
+    return usual;
+  }
+  // The vertex that a port leads to; for a link that is a vertex of its own, that vertex.
+  virtual NodeId far_end(NodeId /*here*/, std::int32_t port) const { return port; }
+  // Of any hop.
+  virtual Duration least_latency(const Link& usual) const { return usual.latency; }
+
+  // For people: a number, or a name from the machine's file.
+  virtual std::string vertex_name(NodeId vertex) const { return std::to_string(vertex); }
+  virtual std::string link_name(NodeId here, std::int32_t port) const {
+    return fmt::format("{} to {}", vertex_name(here), vertex_name(far_end(here, port)));
+  }
 
   // The default follows every route, and so refuses more than 4,096 nodes.
   virtual Metrics metrics() const;
@@ -63,6 +105,19 @@ class Topology {
 using MakeTopology = std::function<std::unique_ptr<Topology>(NodeId nodes)>;
 
 Registry<MakeTopology>& topologies();
+
+// What the text of `--topology` names.
+struct ChosenTopology {
+  std::string name;
+  // For a job on the first `nodes`. It may have more nodes than that. Throws if it has fewer.
+  std::function<std::shared_ptr<const Topology>(NodeId nodes)> make;
+  // Where its text or its file fixes their number.
+  std::optional<NodeId> nodes;
+  // The file that it was read from, if any.
+  std::string file;
+};
+
+ChosenTopology parse_topology(std::string_view text);
 
 inline constexpr Parameter topology_parameter{
     "topology", "", "hypercube",

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gridcube/platform/topology.hpp"
+#include "gridcube/runtime/message.hpp"
+
+namespace gridcube::network {
+
+enum class Lane : std::uint8_t {
+  // Holds each link for its bytes, first come first served.
+  ordered,
+  // The same, but a notice does not wait for it.
+  bulk,
+  // Holds no link and is counted on none. It only stays behind earlier `ordered` messages.
+  notice,
+};
+
+// Begins the head of any message that crosses links.
+struct Transit {
+  Journey journey;
+  // Gets it when its last byte reaches the destination.
+  ActorId receiver = 0;
+  // As links count it.
+  std::int64_t bytes = 0;
+  // Of its last byte behind its first.
+  Duration lag{};
+  Lane lane = Lane::ordered;
+  bool has_arrived = false;
+};
+
+}  // namespace gridcube::network

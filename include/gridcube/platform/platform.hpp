@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "gridcube/core/distribution.hpp"
+#include "gridcube/platform/topology.hpp"
+
+namespace gridcube {
+
+enum class Switching { store_and_forward, cut_through };
+inline constexpr auto switching_names =
+    std::to_array<std::string_view>({"store-and-forward", "cut-through"});
+
+struct TimedSize {
+  double bytes = 0;
+  double seconds = 0;
+};
+
+// A program's speed depends on how much of a node's share fits in its caches, and on whether other
+// nodes are using the same memory.
+struct Rate {
+  // Of one node's share.
+  double size = 0;
+  std::int64_t nodes = 1;
+  double operations_per_s = 0;
+};
+
+// A node of a machine whose nodes differ.
+struct Host {
+  std::int32_t cores = 1;
+  // Of each core, in operations a second.
+  double speed = 0;
+};
+
+// The one description of a machine. A cost that is left as it is here is free.
+struct Platform {
+  struct Node {
+    std::int32_t cores = 1;
+    // Between two of its ranks. That bandwidth is also a core's speed of copying.
+    Link pair;
+    // Shared by all its pairs.
+    double memory_bytes_per_s = INFINITY;
+    // Of a core that combines two vectors.
+    double reduce_bytes_per_s = INFINITY;
+  };
+
+  struct Mpi {
+    // Empty for the default of whatever runs.
+    std::string library;
+    std::string algorithms;
+    // A larger message waits for its receive.
+    std::optional<std::int64_t> eager_bytes;
+    // Of the processor, for each message that it sends or receives.
+    Duration overhead{};
+  };
+
+  ChosenTopology topology;
+  Node node;
+  // By node. If not empty, these stand in for `node.cores` and `speed`.
+  std::vector<Host> hosts;
+  // Of each core, in operations a second. It is drawn for each node.
+  Distribution speed{Distribution::Shape::constant, 1e9};
+  std::uint64_t seed = 1;
+
+  // What a link costs, unless the topology gives it another cost.
+  Link link;
+  // If not empty, how long messages of rising sizes hold such a link, in place of its bandwidth.
+  std::vector<TimedSize> curve;
+  // Multiplies every link's latency and the time for which it is held.
+  double delay = 1;
+  Switching switching = Switching::store_and_forward;
+  Mpi mpi;
+
+  // From a calibration: each program's speeds, and plain MPI's one-way times, by rising size.
+  std::map<std::string, std::vector<Rate>> rates;
+  std::vector<TimedSize> mpi_times;
+
+  double speed_of(NodeId node) const;
+  // The mean over the first `nodes`, unless all have one speed.
+  std::optional<double> mean_speed(NodeId nodes) const;
+  // The fewest among the first `nodes`.
+  std::int32_t cores_of_each(NodeId nodes) const;
+};
+
+}  // namespace gridcube

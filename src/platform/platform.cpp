@@ -1,0 +1,27 @@
+#include "gridcube/platform/platform.hpp"
+
+#include <algorithm>
+
+namespace gridcube {
+
+double Platform::speed_of(NodeId id) const {
+  if (!hosts.empty()) return hosts[id].speed;
+  if (speed.shape == Distribution::Shape::constant) return speed.first;
+  Random random(seed, Stream::speeds, id);
+  return speed.draw(random);
+}
+
+std::optional<double> Platform::mean_speed(NodeId nodes) const {
+  if (hosts.empty() && speed.shape == Distribution::Shape::constant) return std::nullopt;
+  double total = 0;
+  for (NodeId id = 0; id < nodes; ++id) total += speed_of(id);
+  return total / nodes;
+}
+
+std::int32_t Platform::cores_of_each(NodeId nodes) const {
+  if (hosts.empty()) return node.cores;
+  const auto used = std::span(hosts).first(std::min<std::size_t>(nodes, hosts.size()));
+  return std::ranges::min(used, {}, &Host::cores).cores;
+}
+
+}  // namespace gridcube

@@ -207,7 +207,7 @@ def farm() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "list").write_text("true\n" * 20000)
         rate = 20000 / gridcube(f"farm {folder}/list --journal {folder}/j.db", 2)[0]["process_s"]
-    for name, commands, target in ("xargs-farm", 20000, 0.9), ("parallel-farm", 2000, 5):
+    for name, commands, target in ("xargs-farm", 20000, 1), ("parallel-farm", 2000, 5):
         theirs = commands / peer(f"{name} 2 {commands}", [])["wall_s"]
         show("true on 2 ranks", f"{rate:.0f}/s", f"{name} {theirs:.0f}/s", rate / theirs, target)
 

@@ -38,12 +38,40 @@ Ledger::Ledger(Venue& venue, std::span<Task> homeless)
 
 void Ledger::on_start(Context& context) { on_timer(context, 0); }
 
+void Ledger::steer_real_tasks(Context& context) {
+  RealTasks& real = *venue_.scenario.real_tasks;
+  const std::size_t under_way = submitted_ - (finished_.size() - unfinished_);
+  const RealTasks::Orders orders = real.take_orders(under_way);
+  for (const auto [index, pe] : orders.offers) {
+    Task task = make_task(venue_.scenario, index);
+    task.instructions = real.expected_instructions();
+    task.moves = completions_[index].moves;
+    std::vector<std::byte> cargo;
+    real.pack({&task, 1}, cargo);
+    context.send(pe, Message::of(TaskOffer{task}, std::span<const std::byte>(cargo)), {});
+  }
+  if (orders.halt && !halted_) {
+    halted_ = true;
+    for (PeId pe = 0; pe < venue_.grid().pes(); ++pe) context.send(pe, Message::of(Halt{}), {});
+  }
+  if (!halted_) top_up_real_tasks(context, under_way - orders.parked);
+}
+
+void Ledger::on_real_task(Context& context, const Completion& completion,
+                          std::span<const std::byte> outcome) {
+  if (venue_.scenario.real_tasks->on_returned(completion.index, completion.pe, outcome)) {
+    on_completion(context, completion);
+  } else {
+    completions_[completion.index].moves = completion.moves;
+  }
+  steer_real_tasks(context);
+}
+
 // A few for each PE at a time: other ranks then need little memory, the list keeps its order, and
 // each task gets an estimate from those that have finished.
-void Ledger::top_up_real_tasks(Context& context) {
+void Ledger::top_up_real_tasks(Context& context, std::size_t under_way) {
   constexpr std::size_t per_pe = 6;
   const auto pes = static_cast<std::size_t>(venue_.grid().pes());
-  const std::size_t under_way = submitted_ - (finished_.size() - unfinished_);
   if (under_way > (per_pe - 1) * pes) return;
   const std::span<Task> tasks = arrivals_.take_due(never, per_pe * pes - under_way);
   for (Task& task : tasks) task.instructions = venue_.scenario.real_tasks->expected_instructions();
@@ -54,7 +82,7 @@ void Ledger::top_up_real_tasks(Context& context) {
 void Ledger::on_timer(Context& context, Token /*token*/) {
   if (RealTasks* real = venue_.scenario.real_tasks) {
     real->on_tick();
-    top_up_real_tasks(context);
+    steer_real_tasks(context);
     return context.set_timer(context.now() + std::chrono::seconds{1}, 0);
   }
   submit(context, arrivals_.take_due(context.now()));
@@ -128,12 +156,9 @@ void Ledger::on_message(Context& context, Message message) {
     case Kind::root_is_here:
       return on_root(context, message.head<RootIsHere>());
     default:
-      on_completion(context, message.head<Finished>().task);
-      if (RealTasks* real = venue_.scenario.real_tasks) {
-        real->on_finished(message.head<Finished>().task.index,
-                          message.items<Finished, std::byte>());
-        top_up_real_tasks(context);
-      }
+      if (venue_.scenario.real_tasks == nullptr)
+        return on_completion(context, message.head<Finished>().task);
+      on_real_task(context, message.head<Finished>().task, message.items<Finished, std::byte>());
   }
 }
 

@@ -38,7 +38,10 @@ class Ledger final : public Actor {
   };
 
   void submit(Context& context, std::span<const Task> tasks);
-  void top_up_real_tasks(Context& context);
+  void steer_real_tasks(Context& context);
+  void top_up_real_tasks(Context& context, std::size_t under_way);
+  void on_real_task(Context& context, const Completion& completion,
+                    std::span<const std::byte> outcome);
   void resubmit(Context& context, std::span<const std::int32_t> indices);
   void rehome(Context& context, PeId home, std::span<const std::int32_t> indices);
   std::vector<Task> reissue(std::span<const std::int32_t> indices);
@@ -60,6 +63,7 @@ class Ledger final : public Actor {
   std::vector<bool> finished_;
   std::size_t unfinished_;
   std::size_t submitted_ = 0;
+  bool halted_ = false;
 
   // Only where members can fail.
   std::vector<Whereabouts> whereabouts_;

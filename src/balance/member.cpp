@@ -63,6 +63,12 @@ void Member::on_message(Context& context, Message message) {
     case Kind::rehoming:
       on_rehoming(message);
       break;
+    case Kind::offer:
+      on_offer(message);
+      break;
+    case Kind::halt:
+      venue_.scenario.real_tasks->halt();
+      break;
     case Kind::acknowledgement:
       courier_.on_acknowledgement(message.head<Acknowledgement>());
       break;
@@ -134,6 +140,18 @@ void Member::take_at_home(std::span<Task> tasks) {
     courier_.take_custody(tasks, {});
     for (const Task& task : tasks) backlog_->tasks.push(task);
   }
+}
+
+void Member::on_offer(const Message& message) {
+  Task task = message.head<TaskOffer>().task;
+  if (processor_.busy())
+    return courier_.tell_ledger(Message::of(Finished{{task.index, id_, task.moves}}));
+  task.ready = message.due();
+  RealTasks& real = *venue_.scenario.real_tasks;
+  real.unpack({&task, 1}, message.items<TaskOffer, std::byte>());
+  start_processor({processor_.start(task, venue_.now), real.job_for(task, true)});
+  pe_->policy().on_progress(*pe_);
+  log_load();
 }
 
 void Member::on_shipment(const Message& message) {
@@ -208,8 +226,8 @@ void Member::keep_busy() {
     Task task = pe_->queue().pop_front();
     if (backlog_) task.ready = std::max(task.ready, backlog_->resumed_at);
     RealTasks* real = venue_.scenario.real_tasks;
-    start_processor(
-        {processor_.start(task, venue_.now), real != nullptr ? real->job_for(task) : nullptr});
+    start_processor({processor_.start(task, venue_.now),
+                     real != nullptr ? real->job_for(task, false) : nullptr});
   }
 }
 

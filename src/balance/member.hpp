@@ -65,6 +65,7 @@ class Member final : public Actor {
   void take_arrivals();
   void take_at_home(std::span<Task> tasks);
   void on_rehoming(const Message& message);
+  void on_offer(const Message& message);
   void on_shipment(const Message& message);
   void on_report(const Message& message);
   void on_request(const Message& message);

@@ -13,6 +13,8 @@ enum class Kind {
   beat,
   // From the ledger.
   rehoming,
+  offer,
+  halt,
   // To the ledger.
   completion,
   holding,
@@ -56,6 +58,17 @@ struct Shipment {
 // Its items are tasks whose home is gone for good, and which now belong to the receiver.
 struct Rehoming {
   static constexpr Kind kind = Kind::rehoming;
+};
+
+// A real task to start now or to send back. Its items are the task's cargo.
+struct TaskOffer {
+  static constexpr Kind kind = Kind::offer;
+  Task task;
+};
+
+// No more real tasks are to start.
+struct Halt {
+  static constexpr Kind kind = Kind::halt;
 };
 
 struct Acknowledgement {

@@ -52,10 +52,12 @@ void run_farm(const Invocation& invocation) {
     farm::run_farm(
         invocation.world, invocation.settings,
         [&](Run run) {
+          if (const std::string ranks = run.summary.text("ranks_set_aside"); !ranks.empty())
+            fmt::print(stderr, "{}\n", ranks);
           if (run.summary.number("failed") > 0) {
             failure = run_failed(
-                "{} of the commands failed, and will run again with the same command "
-                "line:\n{}\nTheir output: gridcube output {} --failed",
+                "{} of the commands failed:\n{}\nTheir output: gridcube output {} --failed\n"
+                "The same command line tries them again.",
                 run.summary.text("failed"), run.summary.text("failed_commands"),
                 shell_quote(run.summary.text("journal")));
           }

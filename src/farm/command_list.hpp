@@ -12,10 +12,13 @@ struct ShellCommand {
   std::int64_t occurrence = 0;
 };
 
-std::vector<ShellCommand> read_commands(const Settings& options);
+struct CommandList {
+  std::vector<ShellCommand> commands;
+  // Only for a template whose holes are all `{}`: it, and each command's value.
+  std::string pattern;
+  std::vector<std::string> values;
+};
 
-// The value goes into a shell variable, and `{}` becomes that variable. So it is never read as
-// code, whatever quotes the template puts around it.
-std::string fill_template(std::string_view pattern, std::string_view value);
+CommandList read_commands(const Settings& options);
 
 }  // namespace gridcube::farm

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "farm/journal_migration.hpp"
+#include "farm/rank_log.hpp"
+
 namespace gridcube::farm {
 namespace {
 
@@ -17,17 +20,31 @@ constexpr auto journal_schema = R"(
     text TEXT NOT NULL, occurrence INTEGER NOT NULL, id INTEGER NOT NULL, status INTEGER NOT NULL,
     tries INTEGER NOT NULL, seconds REAL NOT NULL, rank INTEGER NOT NULL, out_offset INTEGER NOT NULL,
     out_bytes INTEGER NOT NULL, err_offset INTEGER NOT NULL, err_bytes INTEGER NOT NULL,
+    listed INTEGER NOT NULL, crashes INTEGER NOT NULL, suspects INTEGER NOT NULL,
     PRIMARY KEY (text, occurrence)) WITHOUT ROWID;
 )";
 
+constexpr auto replace_command =
+    "REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)";
+
+void store(SQLite::Statement& replace, const ShellCommand& command, const Ending& ending,
+           const Past& past = {}) {
+  const auto& [out, err] = ending.output;
+  Database::bind(replace, command.text, command.occurrence, command.id, ending.status, ending.tries,
+                 ending.seconds, ending.rank, out.offset, out.bytes, err.offset, err.bytes,
+                 past.crashes, past.suspects);
+  replace.exec();
+  replace.reset();
+}
+
 // A record lock, which network file systems pass on, and which ends with the process.
-int lock_or_throw(const fs::path& journal) {
+Descriptor lock_or_throw(const fs::path& journal) {
   std::error_code ignored;
   fs::create_directory(output_folder(journal), ignored);
-  const int descriptor =
-      open((output_folder(journal) / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor >= 0 && lockf(descriptor, F_TLOCK, 0) == 0) return descriptor;
-  if (descriptor >= 0 && (errno == EACCES || errno == EAGAIN)) {
+  Descriptor lock(
+      open((output_folder(journal) / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.is_open() && lockf(lock.number(), F_TLOCK, 0) == 0) return lock;
+  if (lock.is_open() && (errno == EACCES || errno == EAGAIN)) {
     throw run_failed("another farm is using {}.\nWait for it, or give this one its own --journal.",
                      journal.string());
   }
@@ -40,12 +57,17 @@ int lock_or_throw(const fs::path& journal) {
 fs::path output_folder(const fs::path& journal) { return journal.string() + ".output"; }
 
 Journal::Journal(const fs::path& file)
-    : lock_(lock_or_throw(file)), database_(std::in_place, file, journal_format, journal_schema) {
+    : folder_(output_folder(file)),
+      lock_(lock_or_throw(file)),
+      database_(file, journal_format, journal_schema) {
   // From the journal's own folder, so that the two may move together.
   const std::string here = fs::relative(fs::current_path(), fs::absolute(file).parent_path());
-  const std::string then = database_->transaction([&] {
-    database_->run("INSERT INTO farm SELECT ? WHERE NOT EXISTS (SELECT * FROM farm)", here);
-    SQLite::Statement row = database_->query("SELECT folder FROM farm");
+  const std::string then = database_.transaction([&] {
+    // Logs that have outlived their journal belong to no farm.
+    if (database_.number("SELECT count(*) FROM farm") == 0) remove_rank_logs(folder_);
+    migrate_journal(database_);
+    database_.run("INSERT INTO farm SELECT ? WHERE NOT EXISTS (SELECT * FROM farm)", here);
+    SQLite::Statement row = database_.query("SELECT folder FROM farm");
     row.executeStep();
     return row.getColumn(0).getString();
   });
@@ -55,30 +77,64 @@ Journal::Journal(const fs::path& file)
         "or give this one its own --journal.",
         file.string(), fs::weakly_canonical(fs::absolute(file).parent_path() / then).string());
   }
+  recover_from_rank_logs();
 }
 
-Journal::~Journal() {
-  writer_ = {};
-  ::close(lock_);
-}
-
-std::vector<std::optional<double>> Journal::find_done(const std::vector<ShellCommand>& commands) {
-  return database_->transaction([&] {
-    std::vector<std::optional<double>> seconds(commands.size());
-    if (database_->number("SELECT EXISTS (SELECT * FROM commands)") == 0) return seconds;
-    SQLite::Statement row = database_->query(
-        "SELECT seconds, id FROM commands WHERE text = ? AND occurrence = ? AND status = 0");
-    for (std::size_t i = 0; i < commands.size(); ++i, row.reset()) {
-      const ShellCommand& command = commands[i];
-      row.bindNoCopy(1, command.text);
-      row.bind(2, command.occurrence);
-      if (!row.executeStep()) continue;
-      seconds[i] = row.getColumn(0).getDouble();
-      if (row.getColumn(1).getInt64() != command.id)
-        database_->run("UPDATE commands SET id = ? WHERE text = ? AND occurrence = ?", command.id,
-                       command.text, command.occurrence);
+void Journal::recover_from_rank_logs() {
+  database_.transaction([&] {
+    SQLite::Statement insert = database_.query(replace_command);
+    std::vector<std::pair<ShellCommand, Ending>> suspects;
+    read_rank_logs(folder_, [&](const ShellCommand& command, const Ending& ending) {
+      if (ending.status == 0) return store(insert, command, ending);
+      suspects.emplace_back(command, ending);
+    });
+    for (auto& [command, ending] : suspects) {
+      SQLite::Statement before =
+          database_.query("SELECT crashes, status FROM commands WHERE text = ? AND occurrence = ?",
+                          command.text, command.occurrence);
+      const bool known = before.executeStep();
+      // A log may lag behind the journal, if its host went down.
+      if (known && before.getColumn(1).getInt() == 0) continue;
+      const int crashes = known ? before.getColumn(0).getInt() : 0;
+      before.reset();
+      ending.status = cut_short_status;
+      store(insert, command, ending,
+            {.crashes = crashes + 1, .suspects = static_cast<int>(suspects.size())});
     }
-    return seconds;
+    return true;
+  });
+  remove_rank_logs(folder_);
+}
+
+std::vector<Past> Journal::take_up(const CommandList& list) {
+  const std::vector<ShellCommand>& commands = list.commands;
+  return database_.transaction([&] {
+    std::vector<Past> pasts(commands.size());
+    if (database_.number("SELECT EXISTS (SELECT * FROM commands)") == 0) return pasts;
+    respell_commands(database_, list);
+    database_.run("UPDATE commands SET listed = 0 WHERE listed");
+    SQLite::Statement row = database_.query(
+        "SELECT status, seconds, crashes, suspects FROM commands WHERE text = ? AND occurrence = "
+        "?");
+    SQLite::Statement relist =
+        database_.query("UPDATE commands SET listed = 1, id = ? WHERE text = ? AND occurrence = ?");
+    for (std::size_t i = 0; i < commands.size(); ++i, row.reset(), relist.reset()) {
+      const ShellCommand& command = commands[i];
+      Database::bind(row, command.text, command.occurrence);
+      if (!row.executeStep()) continue;
+      pasts[i] = {.crashes = row.getColumn(2).getInt(), .suspects = row.getColumn(3).getInt()};
+      if (row.getColumn(0).getInt() == 0) pasts[i].seconds = row.getColumn(1).getDouble();
+      Database::bind(relist, command.id, command.text, command.occurrence);
+      relist.exec();
+    }
+    return pasts;
+  });
+}
+
+void Journal::fail_for_crashes(const ShellCommand& command) {
+  database_.guarded([&] {
+    database_.run("UPDATE commands SET status = ? WHERE text = ? AND occurrence = ?",
+                  Ending::killed_status, command.text, command.occurrence);
   });
 }
 
@@ -98,6 +154,7 @@ void Journal::check() {
 void Journal::close() {
   writer_ = {};
   check();
+  remove_rank_logs(folder_);
 }
 
 void Journal::commit_in_batches(const std::stop_token& closing) try {
@@ -108,16 +165,9 @@ void Journal::commit_in_batches(const std::stop_token& closing) try {
     const auto batch = std::exchange(uncommitted_, {});
     lock.unlock();
     if (batch.empty()) continue;
-    database_->transaction([&] {
-      SQLite::Statement insert =
-          database_->query("REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-      for (const auto& [command, end] : batch) {
-        Database::bind(insert, command->text, command->occurrence, command->id, end.status,
-                       end.tries, end.seconds, end.rank, end.output[0].offset, end.output[0].bytes,
-                       end.output[1].offset, end.output[1].bytes);
-        insert.exec();
-        insert.reset();
-      }
+    database_.transaction([&] {
+      SQLite::Statement insert = database_.query(replace_command);
+      for (const auto& [command, ending] : batch) store(insert, *command, ending);
       return true;
     });
   }

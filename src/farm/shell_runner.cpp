@@ -1,160 +1,124 @@
 #include "farm/shell_runner.hpp"
 
-#include <fcntl.h>
-#include <sched.h>
-#include <spawn.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
-#include <cstring>
-#include <thread>
 
-#include "gridcube/core/process.hpp"
+#include "core/shell_syntax.hpp"
+#include "farm/environment.hpp"
 
 namespace gridcube::farm {
 namespace {
 
 using namespace std::chrono_literals;
 
-// With the launcher's state, a command that uses MPI would take itself for one of our ranks.
-bool belongs_to_launcher(std::string_view variable) {
-  const auto starts = [&](std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(
-        prefixes, [&](std::string_view prefix) { return variable.starts_with(prefix); });
-  };
-  return starts({"OMPI_", "PMIX_", "PMI_", "PRTE_", "HWLOC_COMPONENTS=", "SLURM_STEP", "SLURM_PMI",
-                 "SLURM_PROCID=", "SLURM_LOCALID=", "SLURM_MPI_TYPE=", "GRIDCUBE_TASK=",
-                 "GRIDCUBE_TRY=", "GRIDCUBE_RANK="}) &&
-         !starts({"OMPI_ALLOW_RUN_AS_ROOT", "OMPI_MCA_btl", "OMPI_MCA_oob_tcp_if_"});
-}
+// The last two are the first two as TACC's Launcher names them.
+constexpr std::array<std::string_view, 5> own_variables{
+    "GRIDCUBE_TASK=", "GRIDCUBE_RANK=", "GRIDCUBE_TRY=", "LAUNCHER_JID=", "LAUNCHER_TSK_ID="};
 
-int open_or_throw(const std::filesystem::path& file, int flags) {
-  const int descriptor = open(file.c_str(), flags | O_CLOEXEC, 0666);
-  if (descriptor < 0)
-    throw run_failed("cannot open {}: {}.\nAll ranks must share the journal's folder.",
-                     file.string(), std::strerror(errno));
-  return descriptor;
+// Bash gives status 0 for a line that ends in `&`, whatever becomes of its job.
+std::string with_status_of_last_job(const std::string& line) try {
+  if (line.find('&') == std::string::npos) return line;
+  const std::vector<ShellToken> tokens = scan_shell(line);
+  if (tokens.empty() || !tokens.back().is("&")) return line;
+  return line.substr(0, tokens.back().offset) + "& wait $!";
+} catch (const Error&) {
+  // Bash says best what is wrong with it.
+  return line;
 }
 
 }  // namespace
 
-std::filesystem::path output_file(const std::filesystem::path& folder, int rank, int stream) {
-  return folder / fmt::format("{}.{}", rank, stream == 0 ? "out" : "err");
-}
-
 ShellRunner::ShellRunner(const std::filesystem::path& folder, int rank,
-                         std::optional<Duration> timeout, int retries)
+                         std::optional<Duration> timeout)
     : rank_(rank),
       timeout_(timeout),
-      retries_(retries),
-      no_input_(open_or_throw("/dev/null", O_RDONLY)) {
-  for (const int stream : {0, 1})
-    outputs_[stream] =
-        open_or_throw(output_file(folder, rank, stream), O_WRONLY | O_CREAT | O_APPEND);
-  // The first two change with each try.
-  environment_ = {"GRIDCUBE_TASK=", "GRIDCUBE_TRY=", fmt::format("GRIDCUBE_RANK={}", rank)};
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!belongs_to_launcher(*variable)) environment_.emplace_back(*variable);
+      environment_(users_environment()),
+      output_(folder, rank),
+      log_(folder, rank),
+      watch_([this](pid_t sender) {
+        if (processes_.includes(sender)) return;
+        log_.note_interruption();
+        call_off();
+      }) {
+  for (const std::string_view name : own_variables) {
+    std::erase_if(environment_, [&](const std::string& each) { return each.starts_with(name); });
+    environment_.emplace_back(name);
   }
 }
 
-ShellRunner::~ShellRunner() {
-  kill_group();
-  for (const int descriptor : {outputs_[0], outputs_[1], no_input_}) close(descriptor);
+void ShellRunner::call_off() {
+  called_off_ = true;
+  processes_.kill_at_once();
 }
 
-pid_t ShellRunner::spawn(const std::string& command, int input, pid_t group) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, outputs_[0], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, outputs_[1], STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  posix_spawnattr_setpgroup(&attributes, group);
-
-  std::vector<char*> variables;
-  for (std::string& variable : environment_) variables.push_back(variable.data());
-  variables.push_back(nullptr);
-  const std::array<const char*, 4> arguments{"sh", "-c", command.c_str(), nullptr};
-  pid_t child = 0;
-  const int error = posix_spawn(&child, "/bin/sh", &actions, &attributes,
-                                const_cast<char* const*>(arguments.data()), variables.data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw run_failed("cannot start a shell: {}.", std::strerror(error));
-  return child;
+void ShellRunner::start(const ShellCommand& command, Ending& ending) {
+  const std::array<std::int64_t, own_variables.size()> values{command.id, rank_, ending.tries,
+                                                              command.id, rank_};
+  const auto own = std::span(environment_).last(values.size());
+  for (std::size_t i = 0; i < own.size(); ++i)
+    own[i] = fmt::format("{}{}", own_variables[i], values[i]);
+  const std::array<Descriptor, 2> streams = output_.begin();
+  ending.output = output_.extents();
+  log_.note_start(command, ending);
+  processes_.start(with_status_of_last_job(command.text), environment_, streams[0].number(),
+                   streams[1].number());
 }
 
-void ShellRunner::keep_guard_alive() {
-  if (guard_ != 0 && waitpid(guard_, nullptr, WNOHANG) == 0) return;
-  // Commands inherit these from this thread, and should find them as in any shell.
-  const sched_param priority{};
-  sched_setscheduler(0, SCHED_OTHER, &priority);
-  prctl(PR_SET_TIMERSLACK, Duration{50us}.count());
-
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw run_failed("cannot make a pipe: {}.", std::strerror(errno));
-  guard_ = spawn("trap '' HUP INT TERM USR1; read -r _; kill -KILL 0", ends[0], 0);
-  close(ends[0]);
-  close(std::exchange(lifeline_, ends[1]));
-}
-
-void ShellRunner::kill_group() {
-  if (guard_ == 0) return;
-  kill(-guard_, SIGKILL);
-  waitpid(std::exchange(guard_, 0), nullptr, 0);
-  close(std::exchange(lifeline_, -1));
-}
-
-int ShellRunner::await(pid_t child) {
-  int status = 0;
-  const auto ends_within = [&](Duration limit) {
-    for (const Duration start = real_now(); waitpid(child, &status, WNOHANG) == 0;) {
-      if (real_now() - start > limit) return false;
-      std::this_thread::sleep_for(std::min<Duration>((real_now() - start) / 16, 20ms));
+bool ShellRunner::ends_within(std::optional<Duration> limit, std::int64_t id) {
+  constexpr Duration longest_silent_wait = 10s;
+  const Duration started = real_now();
+  bool has_told = false;
+  while (!called_off_) {
+    if (!output_.is_open() && !limit) processes_.await_shell();
+    if (!output_.is_open() && processes_.has_ended()) return true;
+    const Duration waited = real_now() - started;
+    if (limit && waited >= *limit) return false;
+    const Duration pause = output_.is_open() ? 200ms : std::min<Duration>(waited / 16, 200ms);
+    if (output_.copy(limit ? std::min(pause, *limit - waited) : pause)) continue;
+    if (processes_.shell_status() && waited > longest_silent_wait && !has_told) {
+      fmt::print(stderr, "Command {} waits for what it left running in the background.\n", id);
+      has_told = true;
     }
-    return true;
-  };
-  if (!timeout_) {
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-  } else if (!ends_within(*timeout_)) {
-    kill(-guard_, SIGTERM);
-    const bool ended = ends_within(2s);
-    kill(-guard_, SIGKILL);
-    if (!ended && kill(child, SIGKILL) == 0) waitpid(child, nullptr, 0);
-    return Ending::timed_out;
   }
-  return exit_status(status);
+  return false;
 }
 
-Ending ShellRunner::run(std::int64_t id, const std::string& command,
-                        const std::stop_token& cancelled) {
-  Ending ending{.rank = rank_};
+void ShellRunner::kill_all() {
+  // Children are adopted as their parents die, and one that is stuck in the kernel never does.
+  const Duration deadline = real_now() + 5s;
   do {
-    environment_[0] = fmt::format("GRIDCUBE_TASK={}", id);
-    environment_[1] = fmt::format("GRIDCUBE_TRY={}", ++ending.tries);
-    keep_guard_alive();
-    for (const int stream : {0, 1})
-      ending.output[stream].offset = lseek(outputs_[stream], 0, SEEK_END);
-    const Duration started = real_now();
-    const pid_t child = spawn(command, no_input_, guard_);
-    {
-      const std::stop_callback on_cancel(cancelled, [group = guard_] { kill(-group, SIGKILL); });
-      ending.status = await(child);
+    processes_.signal(SIGKILL);
+    output_.copy(1ms);
+  } while (!processes_.has_ended() && real_now() < deadline);
+  while (real_now() < deadline && output_.copy({})) {
+  }
+}
+
+Ending ShellRunner::run(const ShellCommand& command, int try_number,
+                        const std::stop_token& cancelled) {
+  using enum Ending::Cause;
+  if (called_off_) return {};
+  Ending ending{.cause = exited, .tries = try_number, .rank = rank_};
+  const Duration started = real_now();
+  try {
+    start(command, ending);
+    const std::stop_callback on_cancel(cancelled, [this] { call_off(); });
+    if (ends_within(timeout_, command.id)) {
+      ending.status = processes_.shell_status().value_or(Ending::killed_status);
+    } else {
+      ending.cause = processes_.shell_status() ? background_timed_out : timed_out;
+      ending.status = Ending::timed_out_status;
+      processes_.signal(SIGTERM);
+      ends_within(2s, command.id);
+      kill_all();
     }
-    ending.seconds = to_seconds(real_now() - started);
-    if (ending.status == Ending::timed_out) kill_group();
-    for (const int stream : {0, 1})
-      ending.output[stream].bytes =
-          lseek(outputs_[stream], 0, SEEK_END) - ending.output[stream].offset;
-  } while (ending.status != 0 && ending.tries <= retries_ && !cancelled.stop_requested());
+  } catch (const Error&) {
+    log_.note_interruption();
+    throw;
+  }
+  ending.seconds = to_seconds(real_now() - started);
+  ending.output = output_.extents();
+  if (called_off_) ending = {};
+  log_.note_end(ending);
   return ending;
 }
 

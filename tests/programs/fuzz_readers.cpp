@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "balance/scenario_reader.hpp"
+#include "core/shell_template.hpp"
 #include "farm/command_list.hpp"
 #include "gridcube/balance/balance.hpp"
 #include "gridcube/core/dates.hpp"
@@ -38,7 +39,7 @@ void read_words(std::string_view text) {
     attempt([&] { Settings::expand(word); });
     attempt([&] { parse_shape(word); });
     attempt([&] { parse_node(word, 16); });
-    attempt([&] { farm::fill_template(word, text); });
+    attempt([&] { ShellTemplate(word, {""}).fill(Texts{std::string(text)}); });
   }
 }
 

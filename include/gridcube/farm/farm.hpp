@@ -25,8 +25,10 @@ inline constexpr Parameter journal{
     path};
 inline constexpr Parameter timeout{
     "timeout", "", "", "Ends a command that takes longer, with all that it started", single};
-inline constexpr Parameter retries{"retries", "", "0",
-                                   "Further tries of a command that fails, up to 100", single};
+inline constexpr Parameter retries{
+    "retries", "", "0", "Further tries of a command that fails, on other ranks, up to 100", single};
+inline constexpr Parameter max_failures{"max-failures", "", "",
+                                        "Starts no more commands once so many have failed", single};
 inline constexpr Parameter grid{"grid", "", "hosts",
                                 "CLUSTERS/NETWORKS/PES, or a network on each host", single};
 inline constexpr Parameter policy{"policy", "", "adaptive", "As for balance", single};
@@ -44,12 +46,13 @@ struct Progress {
 };
 
 // Collective. `gridcube farm`: runs the commands that the journal does not have as done. A failed
-// command is no error here: the run counts them, and names the first under `failures`.
+// command is no error here, short of `max-failures`: the run counts them, and names the first under
+// `failed_commands`.
 void run_farm(World& world, const Settings& options, const RunSink& sink,
               const std::function<void(const Progress&)>& show = {});
 
-// Copies the output of a journal's commands in the order of their ids: all, or only the failed
-// ones, or only one.
+// Copies the output of the commands of a journal's latest list in the order of their ids: all, or
+// only the failed ones, or only one.
 void copy_output(const std::filesystem::path& journal, bool failed_only,
                  std::optional<std::int64_t> id, std::ostream& out, std::ostream& errors);
 

@@ -82,7 +82,7 @@ Registry<MakeTopology>& topologies() {
   return registry;
 }
 
-ChosenTopology parse_topology(std::string_view text) {
+ChosenTopology parse_topology(std::string_view text, const std::filesystem::path& /*folder*/) {
   auto [name, make] = topologies().find(text);
   return {std::move(name), std::move(make)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -27,6 +28,7 @@ struct Metrics {
   bool bisection_is_exact = true;
   // The longest link, along the axes, with nodes a unit apart as `layout` says.
   double wire_length = 0;
+  // Empty if the places of the nodes, and so the lengths of the links, are not known.
   std::string layout;
   // Whether the network looks the same from every node. Empty if that is not known.
   std::optional<bool> symmetric;
@@ -85,6 +87,12 @@ class Topology {
   virtual std::string link_name(NodeId here, std::int32_t port) const {
     return fmt::format("{} to {}", vertex_name(here), vertex_name(far_end(here, port)));
   }
+  // The node that a host name stands for, where nodes have names.
+  virtual std::optional<NodeId> find_node(std::string_view /*name*/) const { return std::nullopt; }
+
+  // For each cluster, the number of consecutive nodes in each of its networks. A network is the
+  // nodes of one switch, and a cluster is a pod or a group of such switches.
+  virtual std::vector<std::vector<std::int32_t>> groups() const { return {{nodes()}}; }
 
   // The default follows every route, and so refuses more than 4,096 nodes.
   virtual Metrics metrics() const;
@@ -117,11 +125,13 @@ struct ChosenTopology {
   std::string file;
 };
 
-ChosenTopology parse_topology(std::string_view text);
+// A registered name, `name(parameter, ...)`, or a Slurm topology file, which counts from `folder`.
+ChosenTopology parse_topology(std::string_view text, const std::filesystem::path& folder = {});
 
 inline constexpr Parameter topology_parameter{
-    "topology", "", "hypercube",
-    "hypercube, ring, mesh2d, mesh3d, torus2d, torus3d, complete or fat-tree"};
+    "topology", "network.topology", "hypercube",
+    "hypercube, ring, mesh2d, mesh3d, torus2d, torus3d, complete, fat-tree or dragonfly, with any "
+    "parameters as in 'fat-tree(nodes_per_switch=27, taper=3)'; or a Slurm topology file"};
 
 // Decimal, or binary after `0b`.
 NodeId parse_node(std::string_view text, NodeId nodes);

@@ -1,0 +1,107 @@
+#include "gridcube/platform/platform_reader.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "gridcube/core/quantity.hpp"
+#include "platform/machine_file.hpp"
+
+namespace gridcube {
+namespace {
+
+constexpr std::array given_by_platform_file{&topology_parameter, &machine_parameter::latency,
+                                            &machine_parameter::bandwidth};
+
+Platform read_platform_file(const Settings& point) {
+  for (const Parameter* option : given_by_platform_file)
+    point.refuse(*option, "the platform file gives the links and their routes.");
+  throw bad_input("--platform is not available for this command.");
+}
+
+Platform read_network_of(const Settings& point, const Settings& settings) {
+  using namespace machine_parameter;
+  const std::filesystem::path folder =
+      point.has(topology_parameter) ? "" : std::filesystem::path(point.text(machine)).parent_path();
+  return {
+      .topology = settings.get(topology_parameter,
+                               [&](std::string_view text) { return parse_topology(text, folder); }),
+      .link = {settings.get(latency, parse_latency), settings.get(bandwidth, parse_bandwidth)}};
+}
+
+// The choices of `stronger`, after those of `weaker` for the other collectives.
+std::string merge_algorithms(std::string_view weaker, std::string_view stronger) {
+  if (weaker.empty() || stronger.empty()) return std::string(weaker).append(stronger);
+  const auto collective = [](std::string_view choice) {
+    return lower_case(trim(choice.substr(0, choice.find('='))));
+  };
+  std::vector<std::string_view> choices = split(weaker, '+');
+  for (const std::string_view choice : split(stronger, '+'))
+    std::erase_if(choices, [&](auto other) { return collective(other) == collective(choice); });
+  choices.push_back(stronger);
+  return fmt::to_string(fmt::join(choices, "+"));
+}
+
+std::int64_t parse_eager_bytes(std::string_view text) {
+  return std::llround(std::min(parse_bytes(text), 1e18));
+}
+
+}  // namespace
+
+Parameters machine_parameters() {
+  using namespace machine_parameter;
+  static constexpr std::array all{&machine,        &platform,         &topology_parameter,
+                                  &ranks_per_node, &latency,          &bandwidth,
+                                  &delay,          &switching,        &node_latency,
+                                  &node_bandwidth, &memory_bandwidth, &reduce_bandwidth,
+                                  &library,        &algorithm,        &eager,
+                                  &overhead};
+  return all;
+}
+
+Platform read_platform(const Settings& point) {
+  using namespace machine_parameter;
+  MachineFile file = point.has(machine) ? read_machine_file(point.text(machine)) : MachineFile{};
+  Settings settings = file.settings;
+  settings.override_with(point);
+  Platform result =
+      point.has(platform) ? read_platform_file(point) : read_network_of(point, settings);
+
+  const auto read = [&](auto& value, const Parameter& parameter, auto parse) {
+    if (settings.has(parameter)) value = settings.get(parameter, parse);
+  };
+  read(result.delay, delay, parse_non_negative);
+  read(result.switching, switching, one_of<Switching>(switching_names));
+  read(result.node.pair.latency, node_latency, parse_latency);
+  read(result.node.pair.bytes_per_s, node_bandwidth, parse_bandwidth);
+  read(result.node.memory_bytes_per_s, memory_bandwidth, parse_bandwidth);
+  read(result.node.reduce_bytes_per_s, reduce_bandwidth, parse_bandwidth);
+  read(result.mpi.eager_bytes, eager, parse_eager_bytes);
+  read(result.mpi.overhead, overhead, parse_latency);
+  result.mpi.library = settings.text(library);
+  result.mpi.algorithms = merge_algorithms(file.settings.text(algorithm), point.text(algorithm));
+
+  // Options of these names mean other things, so only the file is asked.
+  if (const auto cores = file.settings.find(node_cores_key, whole_in(1, limits::nodes)))
+    result.node.cores = static_cast<std::int32_t>(*cores);
+  if (const auto speed = file.settings.find(node_speed_key, parse_speed))
+    result.speed = {Distribution::Shape::constant, *speed};
+  result.rates = std::move(file.rates);
+  result.mpi_times = std::move(file.mpi_times);
+  result.seed = point.seed();
+  return result;
+}
+
+void add_defaults_replaced_by_files(const Settings& point,
+                                    std::vector<const Parameter*>& replaced) {
+  using namespace machine_parameter;
+  for (const Parameter* option : machine_parameters()) {
+    const bool by_machine = point.has(machine) && !option->scenario_key.empty();
+    const bool by_platform =
+        point.has(platform) &&
+        (option == &switching || std::ranges::count(given_by_platform_file, option) > 0);
+    if (!point.has(*option) && (by_machine || by_platform)) replaced.push_back(option);
+  }
+}
+
+}  // namespace gridcube

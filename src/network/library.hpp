@@ -1,40 +1,63 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "gridcube/network/schedule.hpp"
+#include "network/algorithms/stages.hpp"
+#include "network/layout.hpp"
 
 namespace gridcube::network {
 
-class Layout {
- public:
-  // By rank.
-  explicit Layout(std::span<const std::int32_t> nodes);
-};
+namespace algorithms {
+struct Rules;
+}
 
-// The algorithm for one call. It is small, since each of a million ranks may hold one.
+// The algorithm for one call. It is small, since each of a million ranks may hold one, and does not
+// refer to its library.
 class Schedule {
  public:
-  // Nothing past the last. Steps are asked for in order, from 0.
+  // Nothing past the last. A step may have neither a send nor a receive.
   std::optional<Step> step(const CollectiveCall& call, std::int64_t index) const;
+
+ private:
+  friend class Library;
+
+  struct Part {
+    algorithms::Stage stage;
+    algorithms::Algorithm algorithm{};
+    bool skips_empty = false;
+    std::uint16_t segment_kib = 0;
+  };
+
+  // The most is a barrier on two levels, whose own barriers are each a reduce and a bcast.
+  std::array<Part, 5> parts_;
+  std::uint8_t part_count_ = 0;
 };
 
 // The rules by which an MPI library picks each collective's algorithm.
 class Library {
  public:
-  // `overrides` is like `allreduce=ring+bcast=binomial`, or empty.
+  // `overrides` is like `allreduce=ring+bcast=binomial`, or empty. `bcast=pipeline:8KiB` also sets
+  // the size of a segment.
   Library(std::string_view name, std::string_view overrides);
 
   const std::string& name() const { return name_; }
   // Every rank of a call gets the same algorithm.
   Schedule choose(const CollectiveCall& call) const;
-  // Like `rabenseifner`: what really runs, after any fallback.
+  // Like `rabenseifner`: what really runs, after any fallback. `none` if nothing is sent.
   std::string algorithm_name(const CollectiveCall& call) const;
 
  private:
+  bool returns_at_once(const CollectiveCall& call) const;
+  algorithms::Choice choice_for(const CollectiveCall& call) const;
+  void append(const CollectiveCall& call, algorithms::Stage stage, Schedule& schedule) const;
+
+  const algorithms::Rules* rules_;
   std::string name_;
+  // By collective.
+  std::array<std::optional<algorithms::Choice>, collective_names.size()> overrides_;
 };
 
 inline constexpr std::string_view paper_library = "hypercube";

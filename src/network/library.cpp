@@ -1,0 +1,102 @@
+#include "network/library.hpp"
+
+#include <cstdio>
+
+#include "network/overrides.hpp"
+#include "network/rules.hpp"
+
+namespace gridcube::network {
+
+using algorithms::Algorithm;
+using algorithms::Among;
+
+std::optional<Step> Schedule::step(const CollectiveCall& call, std::int64_t index) const {
+  algorithms::Steps steps(index);
+  for (const Part& part : std::span(parts_).first(part_count_)) {
+    const algorithms::Tuning tuning{part.segment_kib * algorithms::KiB, part.skips_empty};
+    entry_of(part.stage.collective, part.algorithm)
+        .pattern(call_in(call, part.stage), tuning, steps);
+    if (!steps.found) continue;
+    renumber(call, part.stage, steps.found->send);
+    renumber(call, part.stage, steps.found->receive);
+    break;
+  }
+  return steps.found;
+}
+
+Library::Library(std::string_view name, std::string_view overrides)
+    : rules_(&algorithms::rules_named(name)), name_(rules_->name) {
+  for (const auto& [collective, choice] : algorithms::parse_overrides(overrides)) {
+    overrides_[static_cast<int>(collective)] = choice;
+  }
+}
+
+Schedule Library::choose(const CollectiveCall& call) const {
+  Schedule schedule;
+  if (!returns_at_once(call)) append(call, {call.collective}, schedule);
+  return schedule;
+}
+
+std::string Library::algorithm_name(const CollectiveCall& call) const {
+  if (returns_at_once(call)) return "none";
+  const Algorithm algorithm = choice_for(algorithms::call_in(call, {call.collective})).algorithm;
+  return std::string(entry_of(call.collective, algorithm).name);
+}
+
+bool Library::returns_at_once(const CollectiveCall& call) const {
+  using enum Collective;
+  if (call.ranks == 1) return true;
+  // With data, a rank may not know that there is none until it is told.
+  if (!rules_->skips_empty_calls || call.carries_data || call.bytes() > 0) return false;
+  // In these a count of 0 does not say that all blocks are empty.
+  const Collective is = call.collective;
+  return is != barrier && is != gatherv && is != scatterv && is != allgatherv && is != alltoallv &&
+         is != reduce_scatter;
+}
+
+algorithms::Choice Library::choice_for(const CollectiveCall& call) const {
+  const std::optional<algorithms::Choice>& forced = overrides_[static_cast<int>(call.collective)];
+  if (forced && forced->algorithm != Algorithm::two_level) return runnable(call, *forced);
+  if (algorithms::suits_two_levels(call) &&
+      (forced || (rules_->takes_two_levels != nullptr && rules_->takes_two_levels(call)))) {
+    return {Algorithm::two_level};
+  }
+  return runnable(call, rules_->flat(call));
+}
+
+void Library::append(const CollectiveCall& call, algorithms::Stage stage,
+                     Schedule& schedule) const {
+  if (!takes_part(call, stage)) return;
+  const CollectiveCall part = call_in(call, stage);
+  if (part.ranks == 1) return;
+  algorithms::Choice choice = choice_for(part);
+  // A tree's ranges would go round past the node's last rank, into the next node's blocks.
+  if (stage.among == Among::node && part.root != 0 &&
+      !algorithms::works_on_vector(part.collective)) {
+    choice = {Algorithm::linear};
+  }
+  if (entry_of(stage.collective, choice.algorithm).pattern != nullptr) {
+    schedule.parts_.at(schedule.part_count_++) = {
+        stage, choice.algorithm, rules_->skips_empty_blocks,
+        static_cast<std::uint16_t>(choice.tuning.segment_bytes / algorithms::KiB)};
+    return;
+  }
+  for (algorithms::Stage inner : stages_of(stage.collective, choice.algorithm)) {
+    if (inner.among == Among::all) inner.among = stage.among;
+    append(call, inner, schedule);
+  }
+}
+
+std::optional<std::string> library_of_version(std::string_view version) {
+  int major = 0;
+  int minor = 0;
+  if (std::sscanf(std::string(version).c_str(), " Open MPI v%4d.%4d", &major, &minor) == 2) {
+    if (major >= 5) return "openmpi-5";
+    return major == 4 && minor >= 1 ? "openmpi-4.1" : "openmpi-4.0";
+  }
+  // Libraries built on MPICH name themselves first, and have rules of their own.
+  if (version.starts_with("MPICH Version")) return "mpich";
+  return std::nullopt;
+}
+
+}  // namespace gridcube::network

@@ -9,7 +9,8 @@ namespace gridcube::replay {
 
 // The numbers are part of the recording's format.
 enum class Op : std::int32_t {
-  // Only its CPU time counts: a receive that never matched, or the time before MPI_Finalize.
+  // Only its CPU time counts: a receive that never matched, a test whose request was waited for
+  // later, or the time before MPI_Finalize.
   none = 0,
   send = 1,
   synchronous_send = 2,
@@ -19,7 +20,8 @@ enum class Op : std::int32_t {
   wait = 6,
   // Defines `communicator`, with its identity in `bytes`. Its members came before it, as parts.
   communicator = 7,
-  // A member, or with `bytes` what the next collective sends to that member.
+  // A member, or with `bytes` what the next collective sends to that member. Before alltoallv,
+  // `request` is the bytes received from that member.
   part = 8,
   barrier = 9,
   broadcast = 10,
@@ -33,6 +35,14 @@ enum class Op : std::int32_t {
   all_to_all = 18,
   reduce_scatter = 19,
   scan = 20,
+  // The rest are new in version 2 of the format.
+  // Like `wait`, but a test found the request complete, and the program never waited for it.
+  test = 21,
+  // This and reduce_scatter have the mean block in `bytes`, rounded up.
+  allgatherv = 22,
+  // Also Alltoallw. Its parts came before it. In version 1 it is all_to_all with parts.
+  alltoallv = 23,
+  reduce_scatter_block = 24,
 };
 
 struct Event {
@@ -41,6 +51,7 @@ struct Event {
   std::int32_t communicator = 0;
   // A world rank; for a collective, the root's rank in the communicator.
   std::int32_t peer = 0;
+  // For a collective, the size of its datatype in bytes; 0 if it has none, and in version 1.
   std::int32_t tag = 0;
   // 0 for a call that blocks.
   std::int64_t request = 0;

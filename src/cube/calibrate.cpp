@@ -2,6 +2,7 @@
 #include "gridcube/core/memory.hpp"
 #include "gridcube/core/statistics.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
+#include "runtime/mpi_benchmark.hpp"
 
 namespace gridcube::cube {
 namespace {
@@ -96,8 +97,11 @@ Calibration calibrate(World& world) {
   constexpr int passes = 3;
   for (int pass = 0; pass < passes; ++pass) {
     for (Probe& probe : probes) probe.measure(world);
-    for (TimedSize& time : calibration.mpi)
-      time.seconds = std::min(time.seconds, world.plain_one_way_s(static_cast<int>(time.bytes)));
+    for (TimedSize& time : calibration.mpi) {
+      const MpiTiming timing = time_mpi_benchmark(world, MpiBenchmark::pingpong, 2,
+                                                  static_cast<std::int64_t>(time.bytes), {});
+      time.seconds = std::min(time.seconds, to_seconds(timing.call));
+    }
   }
   for (const Probe& probe : probes) {
     if (const auto rate = probe.fit(world, calibration.link))

@@ -45,6 +45,8 @@ Outcome run_actors(World& world, const Cast& cast, const Timing& timing) {
                                                                                   timing);
 }
 
+int useful_virtual_ranks(const World& world) { return world.session().useful_virtual_ranks; }
+
 Lateness typical_lateness(World& world) {
   constexpr std::chrono::microseconds waking{60};
   return {waking, world.session().transport->typical_delay()};

@@ -6,6 +6,7 @@
 #include <boost/serialization/string.hpp>
 #include <boost/serialization/vector.hpp>
 #include <cstdlib>
+#include <numeric>
 #include <thread>
 
 namespace gridcube {
@@ -47,6 +48,16 @@ void refuse_separate_tasks(int ranks) {
         "Launch with `srun --mpi=pmix`, or with `mpirun`.",
         tasks);
   }
+}
+
+int count_useful_virtual_ranks(const Allocation& allocation) {
+  if (std::getenv("GRIDCUBE_ALL_RANKS") != nullptr) return allocation.ranks();
+  int fitting = 1;
+  for (int too_many = allocation.ranks() + 1; too_many - fitting > 1;) {
+    const int middle = std::midpoint(fitting, too_many);
+    (allocation.crowding(middle) > 1 ? too_many : fitting) = middle;
+  }
+  return fitting;
 }
 
 // Both a rank's arrival and rank 0's answer. An error's text follows as the items.
@@ -103,6 +114,8 @@ World::Session::Session(bool joins_mpi) {
   refuse_separate_tasks(allocation->ranks());
   if (allocation->ranks() > 1) {
     transport.emplace(*ranks, allocation->crowding(allocation->ranks()));
+    if (rank == 0) useful_virtual_ranks = count_useful_virtual_ranks(*allocation);
+    boost::mpi::broadcast(*ranks, useful_virtual_ranks, 0);
   } else {
     transport.emplace();
   }

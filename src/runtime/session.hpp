@@ -24,6 +24,7 @@ struct World::Session {
   std::optional<boost::mpi::environment> environment;
   std::optional<boost::mpi::communicator> ranks;
   int rank = 0;
+  int useful_virtual_ranks = 1;
   std::optional<Allocation> allocation;
   std::optional<Transport> transport;
 };

@@ -57,20 +57,6 @@ void World::together(const std::function<void()>& work) {
   session_->meet(error);
 }
 
-double World::plain_one_way_s(int bytes) {
-  session_->meet();
-  const int trips = std::clamp((100 << 20) / (bytes + 20'000), 8, 5000);
-  std::vector<std::byte> data(bytes);
-  Duration started{};
-  for (int trip = -2; trip < trips && rank_ < 2; ++trip) {
-    if (trip == 0) started = real_now();
-    if (is_root()) send_bytes(*session_->ranks, 1, data);
-    receive_bytes(*session_->ranks, 1 - rank_, data);
-    if (!is_root()) send_bytes(*session_->ranks, 0, data);
-  }
-  return to_seconds(real_now() - started) / trips / 2;
-}
-
 void World::broadcast_bytes(std::span<std::byte> bytes) {
   if (size() == 1) return;
   session_->meet();

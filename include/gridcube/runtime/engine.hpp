@@ -58,6 +58,11 @@ struct Outcome {
 // Collective. Runs until an actor stops the run, or nothing is left to happen on any rank.
 Outcome run_actors(World& world, const Cast& cast, const Timing& timing);
 
+// How many of the first ranks a virtual run should use. Its ranks work in step, so one that has no
+// core of its own only holds up the others. With GRIDCUBE_ALL_RANKS set on rank 0, it is all of
+// them even so.
+int useful_virtual_ranks(const World& world);
+
 // How late a wall-clock event typically is on these ranks.
 struct Lateness {
   Duration on_host{};

@@ -72,12 +72,9 @@ class World {
     return is_root() ? std::move(parts.front()) : std::move(mine);
   }
 
-  // Collective. On rank 0, the mean time of a plain MPI message of that size to or from rank 1.
-  double plain_one_way_s(int bytes);
-
   // For the engines.
   struct Session;
-  Session& session() { return *session_; }
+  Session& session() const { return *session_; }
 
  private:
   using MakeRoom = std::function<std::span<std::byte>(std::size_t)>;

@@ -18,13 +18,16 @@ target_compile_definitions(gridcube_tests PRIVATE
 target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
   gridcube::gridcube GTest::gmock nlohmann_json::nlohmann_json)
-add_executable(mpi_tour programs/mpi_tour.cpp)
-target_link_libraries(mpi_tour PRIVATE MPI::MPI_CXX)
+foreach(program mpi_tour mpi_patterns)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
+endforeach()
+target_compile_features(mpi_patterns PRIVATE cxx_std_20)
 add_executable(fuzz_readers EXCLUDE_FROM_ALL programs/fuzz_readers.cpp)
 target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_readers PRIVATE gridcube::gridcube)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-add_dependencies(gridcube_tests gridcube darts star two_choices token_ring mpi_tour)
+add_dependencies(gridcube_tests gridcube darts star two_choices token_ring mpi_tour mpi_patterns)
 gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.

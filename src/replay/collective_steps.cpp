@@ -60,7 +60,10 @@ struct Planner {
 std::vector<Step> collective_steps(const Event& call, std::int32_t rank, std::int32_t size,
                                    std::span<const std::int64_t> parts) {
   Planner plan{rank, size, call.peer};
-  const Op op = call.op;
+  Op op = call.op;
+  if (op == Op::allgatherv) op = Op::allgather;
+  if (op == Op::alltoallv) op = Op::all_to_all;
+  if (op == Op::reduce_scatter_block) op = Op::reduce_scatter;
   const std::int64_t bytes = call.bytes;
   if (op == Op::barrier || op == Op::reduce || op == Op::allreduce) plan.up(bytes, 0);
   if (op == Op::gather || op == Op::allgather) plan.up(0, bytes);

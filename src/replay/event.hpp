@@ -51,7 +51,8 @@ struct Event {
   std::int32_t communicator = 0;
   // A world rank; for a collective, the root's rank in the communicator.
   std::int32_t peer = 0;
-  // For a collective, the size of its datatype in bytes; 0 if it has none, and in version 1.
+  // For a collective, the size of its datatype in bytes; 0 if it has none, and in version 1. Only a
+  // reduction's ranks all give one type, so the others hold the size of the basic type within it.
   std::int32_t tag = 0;
   // 0 for a call that blocks.
   std::int64_t request = 0;
@@ -66,6 +67,8 @@ struct SpoolHeader {
   std::int32_t finalized = 0;
   // The first call that is not modelled, if any.
   std::array<char, 56> unmodelled{};
+  // What MPI_Get_library_version gives.
+  std::array<char, 256> mpi_library{};
 };
 
 // Names the spool file of the process that the recorder is loaded into.

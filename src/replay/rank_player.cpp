@@ -13,8 +13,8 @@ Error damaged() { return bad_input("the recording holds an impossible event.\nRe
 bool is_possible(const Event& event, std::int64_t ranks) {
   const bool has_size = event.op != Op::communicator && event.op != Op::none;
   const bool has_tag = event.op >= Op::send && event.op <= Op::probe;
-  return event.op >= Op::none && event.op <= Op::scan && event.peer >= 0 && event.peer < ranks &&
-         event.request >= 0 && (!has_tag || event.tag >= 0) &&
+  return event.op >= Op::none && event.op <= Op::reduce_scatter_block && event.peer >= 0 &&
+         event.peer < ranks && event.request >= 0 && (!has_tag || event.tag >= 0) &&
          (!has_size || (event.bytes >= 0 && event.bytes <= limits::task_bytes));
 }
 
@@ -71,6 +71,7 @@ std::int64_t RankPlayer::call(const Event& event) {
     case Op::probe:
       return 0;
     case Op::wait:
+    case Op::test:
       return event.request;
     case Op::part:
       parts_.push_back(event);

@@ -85,6 +85,7 @@ SpoolHeader read_header(std::istream& spool) {
   SpoolHeader header;
   spool.read(reinterpret_cast<char*>(&header), sizeof header);
   header.unmodelled.back() = '\0';
+  header.mpi_library.back() = '\0';
   return header;
 }
 
@@ -92,6 +93,7 @@ void pack(const fs::path& folder, int ranks, std::span<const std::string> comman
           const std::string& digest, const fs::path& file, bool replace) {
   StreamWriter writer(file, replace);
   std::string unmodelled;
+  std::string mpi_library;
   std::int64_t count = 0;
   std::vector<Event> events(1 << 15);
   std::vector<std::uint8_t> bytes;
@@ -104,6 +106,7 @@ void pack(const fs::path& folder, int ranks, std::span<const std::string> comman
           rank, folder.string());
     if (unmodelled.empty() && header.unmodelled[0] != '\0')
       unmodelled = fmt::format("{} on rank {}", header.unmodelled.data(), rank);
+    if (rank == 0) mpi_library = header.mpi_library.data();
     writer.start_stream();
     while (const std::size_t read = spool
                                         .read(reinterpret_cast<char*>(events.data()),
@@ -125,6 +128,7 @@ void pack(const fs::path& folder, int ranks, std::span<const std::string> comman
                      .set("command_line", line)
                      .set("digest_command", digest)
                      .set("unmodelled", unmodelled)
+                     .set("mpi_library", mpi_library)
                      .set("version", GRIDCUBE_VERSION));
 }
 

@@ -6,7 +6,7 @@
 namespace gridcube {
 namespace {
 
-constexpr hdf5::Format recording_format{"gridcube-recording", "recording", 1};
+constexpr hdf5::Format recording_format{"gridcube-recording", "recording", 2};
 
 }  // namespace
 

@@ -22,10 +22,13 @@ TEST_F(Stored, ResultsExportAndReport) {
   EXPECT_THAT(folder.read("page.html"), AllOf(HasSubstr("Load per PE"), HasSubstr("Time slots")));
 }
 
-TEST_F(Stored, ARecordingReplays) {
-  const auto run = sh("gridcube replay recording.h5 --json").json().at(0);
-  EXPECT_EQ(run["point_to_point_messages"], 20);
-  EXPECT_EQ(run["point_to_point_bytes"], 2 * 100'072);
+TEST_F(Stored, ARecordingOfEachVersionReplays) {
+  std::filesystem::copy(SOURCE_DIR "/tests/stored/2/recording.h5", folder.path() / "second.h5");
+  for (const std::string file : {"recording.h5", "second.h5"}) {
+    const auto run = sh("gridcube replay --json " + file).json().at(0);
+    EXPECT_EQ(run["point_to_point_messages"], 20) << file;
+    EXPECT_EQ(run["point_to_point_bytes"], 2 * 100'072) << file;
+  }
 }
 
 TEST_F(Stored, ACalendarKeepsItsBookingsAndTheirWindows) {

@@ -24,7 +24,7 @@ class Statuses {
 };
 
 void note_request(const Call& call, Op op, int count, MPI_Datatype type, int peer, int tag,
-                  MPI_Comm comm, MPI_Request request, bool persistent) {
+                  MPI_Comm comm, const MPI_Request* request, bool persistent) {
   if (!call) return;
   Recorder::Operation operation =
       call->message(op, comm, peer, tag, op == Op::receive ? 0 : bytes_in(count, type));
@@ -43,24 +43,27 @@ int exchange(Real real, std::int64_t bytes, int destination, int tag, MPI_Comm c
   std::array both{call->message(Op::receive, comm, MPI_ANY_SOURCE, 0, 0),
                   call->message(Op::send, comm, destination, tag, bytes)};
   for (Recorder::Operation& operation : both) call->begin(operation);
-  for (Recorder::Operation& operation : both) call->end(operation, status[0]);
+  for (Recorder::Operation& operation : both) call->end(operation, status[0], Op::wait);
   return result;
 }
 
 // `real` gives its result, and sets how many requests completed; `indices` says which, if not the
-// first.
+// first. `how` is `wait` or `test`.
 template <class Real>
-int complete(int count, MPI_Request* requests, const int* indices, MPI_Status* given, int most,
-             Real real) {
+int complete(Op how, int count, MPI_Request* requests, const int* indices, MPI_Status* given,
+             int most, Real real) {
   const Call call;
   // MPI clears the handles of those that complete.
   const std::vector<MPI_Request> handles(requests, requests + count);
+  const RequestVariables variables(requests);
+  for (int i = 0; call && how == Op::wait && i < count; ++i)
+    call->move_test_here(handles[i], variables[i]);
   const Statuses statuses(given, most);
   int completed = 0;
   const int result = real(statuses, completed);
   for (int i = 0; call && i < completed; ++i) {
     const int index = indices == nullptr ? i : indices[i];
-    if (index != MPI_UNDEFINED) call->complete(handles[index], statuses[i]);
+    if (index != MPI_UNDEFINED) call->complete(handles[index], variables[index], statuses[i], how);
   }
   return result;
 }
@@ -90,7 +93,7 @@ int match(Op op, MPI_Comm comm, const int* found, MPI_Status* given, Real real) 
                 MPI_Comm comm, MPI_Request* request) {                                      \
     const Call call;                                                                        \
     const int result = GRIDCUBE_REAL(name)(buf, count, datatype, peer, tag, comm, request); \
-    note_request(call, op, count, datatype, peer, tag, comm, *request, persistent);         \
+    note_request(call, op, count, datatype, peer, tag, comm, request, persistent);          \
     return result;                                                                          \
   }
 
@@ -174,7 +177,7 @@ GRIDCUBE_WRAP(Startall, int count, MPI_Request* requests) {
   // Starting may give a persistent request a new handle.
   const std::vector<MPI_Request> handles(requests, requests + count);
   const int result = GRIDCUBE_REAL(Startall)(count, requests);
-  for (int i = 0; call && i < count; ++i) call->restart(handles[i], requests[i]);
+  for (int i = 0; call && i < count; ++i) call->restart(handles[i], &requests[i]);
   return result;
 }
 
@@ -182,33 +185,34 @@ GRIDCUBE_WRAP(Start, MPI_Request* request) { return PMPI_Startall(1, request); }
 
 GRIDCUBE_WRAP(Request_free, MPI_Request* request) {
   const Call call;
-  if (call) call->forget(*request);
+  if (call) call->forget(*request, RequestVariables(request)[0]);
   return GRIDCUBE_REAL(Request_free)(request);
 }
 
 GRIDCUBE_WRAP(Wait, MPI_Request* request, MPI_Status* status) {
-  return complete(1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
+  return complete(Op::wait, 1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
     done = 1;
     return GRIDCUBE_REAL(Wait)(request, own);
   });
 }
 
 GRIDCUBE_WRAP(Waitall, int count, MPI_Request* requests, MPI_Status* statuses) {
-  return complete(count, requests, nullptr, statuses, count, [&](MPI_Status* own, int& done) {
-    done = count;
-    return GRIDCUBE_REAL(Waitall)(count, requests, own);
-  });
+  return complete(Op::wait, count, requests, nullptr, statuses, count,
+                  [&](MPI_Status* own, int& done) {
+                    done = count;
+                    return GRIDCUBE_REAL(Waitall)(count, requests, own);
+                  });
 }
 
 GRIDCUBE_WRAP(Waitany, int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  return complete(count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
+  return complete(Op::wait, count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
     done = 1;
     return GRIDCUBE_REAL(Waitany)(count, requests, index, own);
   });
 }
 
 GRIDCUBE_WRAP(Test, MPI_Request* request, int* flag, MPI_Status* status) {
-  return complete(1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
+  return complete(Op::test, 1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
     const int result = GRIDCUBE_REAL(Test)(request, flag, own);
     done = *flag != 0 ? 1 : 0;
     return result;
@@ -216,31 +220,32 @@ GRIDCUBE_WRAP(Test, MPI_Request* request, int* flag, MPI_Status* status) {
 }
 
 GRIDCUBE_WRAP(Testall, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
-  return complete(count, requests, nullptr, statuses, count, [&](MPI_Status* own, int& done) {
-    const int result = GRIDCUBE_REAL(Testall)(count, requests, flag, own);
-    done = *flag != 0 ? count : 0;
-    return result;
-  });
+  return complete(Op::test, count, requests, nullptr, statuses, count,
+                  [&](MPI_Status* own, int& done) {
+                    const int result = GRIDCUBE_REAL(Testall)(count, requests, flag, own);
+                    done = *flag != 0 ? count : 0;
+                    return result;
+                  });
 }
 
 GRIDCUBE_WRAP(Testany, int count, MPI_Request* requests, int* index, int* flag,
               MPI_Status* status) {
-  return complete(count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
+  return complete(Op::test, count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
     done = 1;
     return GRIDCUBE_REAL(Testany)(count, requests, index, flag, own);
   });
 }
 
-#define GRIDCUBE_SOME(name)                                                                  \
-  GRIDCUBE_WRAP(name, int incount, MPI_Request* requests, int* outcount, int* indices,       \
-                MPI_Status* statuses) {                                                      \
-    return complete(                                                                         \
-        incount, requests, indices, statuses, incount, [&](MPI_Status* own, int& done) {     \
-          const int result = GRIDCUBE_REAL(name)(incount, requests, outcount, indices, own); \
-          done = *outcount;                                                                  \
-          return result;                                                                     \
-        });                                                                                  \
+#define GRIDCUBE_SOME(name, how)                                                              \
+  GRIDCUBE_WRAP(name, int incount, MPI_Request* requests, int* outcount, int* indices,        \
+                MPI_Status* statuses) {                                                       \
+    return complete(                                                                          \
+        how, incount, requests, indices, statuses, incount, [&](MPI_Status* own, int& done) { \
+          const int result = GRIDCUBE_REAL(name)(incount, requests, outcount, indices, own);  \
+          done = *outcount;                                                                   \
+          return result;                                                                      \
+        });                                                                                   \
   }
 
-GRIDCUBE_SOME(Waitsome)
-GRIDCUBE_SOME(Testsome)
+GRIDCUBE_SOME(Waitsome, Op::wait)
+GRIDCUBE_SOME(Testsome, Op::test)

@@ -21,6 +21,8 @@ namespace gridcube::replay {
 namespace {
 
 constexpr std::size_t buffered_events = 4096;
+// A test may stay a test once this many others have passed after it.
+constexpr std::int64_t remembered_tests = 1 << 16;
 
 // Never destroyed, since a program may call MPI from its own exit handlers.
 Recorder* active = nullptr;
@@ -93,6 +95,9 @@ void Recorder::start() {
   active->file_ = open(spool, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   active->buffer_.reserve(buffered_events);
   PMPI_Comm_size(MPI_COMM_WORLD, &active->header_.ranks);
+  static_assert(MPI_MAX_LIBRARY_VERSION_STRING <= sizeof(SpoolHeader::mpi_library));
+  int length = 0;
+  PMPI_Get_library_version(active->header_.mpi_library.data(), &length);
   active->write(&active->header_, sizeof(SpoolHeader), 0);
   auto& world = active->communicators_[MPI_COMM_WORLD] = std::make_shared<Communicator>();
   world->world_ranks.resize(active->header_.ranks);
@@ -146,6 +151,16 @@ std::int64_t Recorder::add(Event event) {
   last_call_was_idle_ = false;
   buffer_.push_back(event);
   return flushed_ + std::ssize(buffer_) - 1;
+}
+
+void Recorder::amend(std::int64_t position, Event event) {
+  if (position >= flushed_) {
+    event.cpu_ns = buffer_[position - flushed_].cpu_ns;
+    buffer_[position - flushed_] = event;
+  } else {
+    write(&event, offsetof(Event, cpu_ns),
+          static_cast<std::int64_t>(sizeof(SpoolHeader) + position * sizeof(Event)));
+  }
 }
 
 std::shared_ptr<Recorder::Communicator> Recorder::find(MPI_Comm handle) {
@@ -204,38 +219,80 @@ void Recorder::begin(Operation& operation) {
   operation.position = add(operation.event.op == Op::receive ? Event{} : operation.event);
 }
 
-void Recorder::end(Operation& operation, const MPI_Status& status) {
+std::int64_t Recorder::end(Operation& operation, const MPI_Status& status, Op how) {
   const std::int64_t position = std::exchange(operation.position, -1);
-  if (position < 0) return;
+  if (position < 0) return -1;
   if (operation.event.op == Op::receive) {
     int cancelled = 0;
     PMPI_Test_cancelled(&status, &cancelled);
     const std::vector<int>& members = operation.communicator->world_ranks;
-    if (cancelled != 0 || status.MPI_SOURCE < 0 || status.MPI_SOURCE >= std::ssize(members)) return;
+    if (cancelled != 0 || status.MPI_SOURCE < 0 || status.MPI_SOURCE >= std::ssize(members))
+      return -1;
     Event match = operation.event;
     match.peer = members[status.MPI_SOURCE];
     match.tag = status.MPI_TAG;
-    if (position >= flushed_) {
-      match.cpu_ns = buffer_[position - flushed_].cpu_ns;
-      buffer_[position - flushed_] = match;
-    } else {
-      write(&match, offsetof(Event, cpu_ns),
-            static_cast<std::int64_t>(sizeof(SpoolHeader) + position * sizeof(Event)));
-    }
+    amend(position, match);
   }
-  add({.op = Op::wait, .request = operation.event.request});
+  return add({.op = how, .request = operation.event.request});
 }
 
-void Recorder::restart(MPI_Request old_handle, MPI_Request handle) {
-  if (auto entry = requests_.extract(old_handle))
-    begin(requests_[handle] = std::move(entry.mapped()));
+// The program may have copied the handle to another variable.
+Recorder::Requests::iterator Recorder::find_request(MPI_Request handle, Variable variable) {
+  const std::pair key{handle, variable};
+  auto found = requests_.lower_bound(key);
+  if (found != requests_.end() && found->first == key) return found;
+  found = requests_.lower_bound({handle, 0});
+  return found != requests_.end() && found->first.first == handle ? found : requests_.end();
 }
 
-void Recorder::complete(MPI_Request handle, const MPI_Status& status) {
-  const auto found = requests_.find(handle);
+void Recorder::remember(const MPI_Request* request, Operation operation) {
+  passed_tests_.erase(variable_at(request));
+  requests_.emplace(std::pair(*request, variable_at(request)), std::move(operation));
+}
+
+void Recorder::restart(MPI_Request old_handle, const MPI_Request* request) {
+  const auto found = find_request(old_handle, variable_at(request));
   if (found == requests_.end()) return;
-  end(found->second, status);
-  if (!found->second.persistent) requests_.erase(found);
+  Operation operation = std::move(requests_.extract(found).mapped());
+  begin(operation);
+  remember(request, std::move(operation));
+}
+
+void Recorder::complete(MPI_Request handle, Variable variable, const MPI_Status& status, Op how) {
+  const auto found = find_request(handle, variable);
+  if (found == requests_.end() || found->second.position < 0) return;
+  Operation& operation = found->second;
+  passed_tests_.erase(variable);
+  const std::int64_t position = end(operation, status, how);
+  if (how == Op::test && position >= 0) remember_test(variable, operation.event.request, position);
+  if (!operation.persistent) requests_.erase(found);
+}
+
+void Recorder::forget(MPI_Request handle, Variable variable) {
+  passed_tests_.erase(variable);
+  if (const auto found = find_request(handle, variable); found != requests_.end())
+    requests_.erase(found);
+}
+
+void Recorder::remember_test(Variable variable, std::int64_t request, std::int64_t position) {
+  passed_tests_[variable] = {request, position, ++tests_passed_};
+  if (std::ssize(passed_tests_) < 2 * remembered_tests) return;
+  std::erase_if(passed_tests_, [&](const auto& entry) {
+    return entry.second.serial <= tests_passed_ - remembered_tests;
+  });
+}
+
+void Recorder::move_test_here(MPI_Request handle, Variable variable) {
+  if (passed_tests_.empty()) return;
+  const auto test = passed_tests_.extract(variable);
+  if (!test) return;
+  if (handle != MPI_REQUEST_NULL) {
+    // Only the same persistent request, not started again, can still be the one that was tested.
+    const auto held = find_request(handle, variable);
+    if (held == requests_.end() || held->second.event.request != test.mapped().request) return;
+  }
+  amend(test.mapped().position, {});
+  add({.op = Op::wait, .request = test.mapped().request});
 }
 
 }  // namespace gridcube::replay

@@ -2,12 +2,14 @@
 
 #include <mpi.h>
 
+#include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "replay/event.hpp"
 #include "replay/recorder/interpose.hpp"
+#include "replay/recorder/request_variables.hpp"
 #include "replay/recorder/thread_clock.hpp"
 
 namespace gridcube::replay {
@@ -46,21 +48,37 @@ class Recorder {
   // A receive or probe that has returned.
   void matched(Op op, MPI_Comm handle, const MPI_Status& status);
   void begin(Operation& operation);
-  void end(Operation& operation, const MPI_Status& status);
+  // `how` is `wait` or `test`. Gives that event's position, or -1 if there is nothing to wait for.
+  std::int64_t end(Operation& operation, const MPI_Status& status, Op how);
 
-  void remember(MPI_Request handle, Operation operation) {
-    requests_[handle] = std::move(operation);
-  }
-  void restart(MPI_Request old_handle, MPI_Request handle);
-  void complete(MPI_Request handle, const MPI_Status& status);
-  void forget(MPI_Request handle) { requests_.erase(handle); }
+  // `request` has just been given its handle.
+  void remember(const MPI_Request* request, Operation operation);
+  void restart(MPI_Request old_handle, const MPI_Request* request);
+  void complete(MPI_Request handle, Variable variable, const MPI_Status& status, Op how);
+  void forget(MPI_Request handle, Variable variable);
+  // The program waits on `variable`, which holds `handle`. If a test has completed its request,
+  // then that was luck, and this is where a slower network would block.
+  void move_test_here(MPI_Request handle, Variable variable);
 
  private:
   friend class Call;
   friend void note_unmodelled(const char* call);
 
+  // Open MPI gives one handle to all requests that are complete at once, such as small sends.
+  using Requests = std::multimap<std::pair<MPI_Request, Variable>, Operation>;
+
+  struct PassedTest {
+    std::int64_t request = 0;
+    std::int64_t position = 0;
+    std::int64_t serial = 0;
+  };
+
   void write(const void* data, std::size_t bytes, std::int64_t offset);
   void flush();
+  // Replaces an earlier event, but for its CPU time.
+  void amend(std::int64_t position, Event event);
+  Requests::iterator find_request(MPI_Request handle, Variable variable);
+  void remember_test(Variable variable, std::int64_t request, std::int64_t position);
 
   int file_ = -1;
   SpoolHeader header_;
@@ -69,7 +87,10 @@ class Recorder {
   std::int64_t next_request_ = 1;
   std::int32_t next_communicator_ = 1;
   std::unordered_map<MPI_Comm, std::shared_ptr<Communicator>> communicators_;
-  std::unordered_map<MPI_Request, Operation> requests_;
+  Requests requests_;
+  // Those whose variables have had no other request since.
+  std::unordered_map<Variable, PassedTest> passed_tests_;
+  std::int64_t tests_passed_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> groups_made_;
 
   ThreadClock clock_;

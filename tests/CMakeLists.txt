@@ -28,6 +28,9 @@ target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_readers PRIVATE gridcube::gridcube)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
 add_dependencies(gridcube_tests gridcube darts star two_choices token_ring mpi_tour mpi_patterns)
+if(TARGET s4u_routes)
+  add_dependencies(gridcube_tests s4u_routes)
+endif()
 gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.

@@ -32,14 +32,13 @@ class FatTreeRouting : public Routing {
   bool extend(Route& route, Member from, Member to) const override {
     std::size_t level = 0;
     std::int64_t twin = 0;
-    for (std::int64_t digits = to; from / tiers_[level].span != to / tiers_[level].span; ++level) {
+    for (; from / tiers_[level].span != to / tiers_[level].span; ++level) {
       const Tier& tier = tiers_[level];
       const std::int64_t here = tier.vertex_above(from, twin);
-      const std::int64_t port = digits % tier.ports();
+      const std::int64_t port = to / tier.twins % tier.ports();
       route.cross(tier.limiters.up(here));
       route.cross(tier.cables.up(here * tier.ports() + port));
       twin += port % tier.parents * tier.twins;
-      digits /= tier.ports();
     }
     std::int64_t last_port = INT32_MAX;
     for (; level > 0; --level) {

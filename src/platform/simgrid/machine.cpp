@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "gridcube/core/quantity.hpp"
+#include "gridcube/platform/parameters.hpp"
 #include "gridcube/platform/simgrid_platform.hpp"
 #include "platform/simgrid/description.hpp"
 #include "platform/simgrid/zoned_topology.hpp"
@@ -87,6 +89,11 @@ Platform read_simgrid_machine(const std::filesystem::path& file) {
   platform.topology = {file.filename().string(), make, topology->nodes(), name};
   platform.hosts = std::move(numbering.hosts);
   platform.node.pair = description.loopback.value_or(Link{});
+  if (topology->switches() == 0) {
+    const Settings defaults;
+    platform.link = {defaults.get(machine_parameter::latency, parse_latency),
+                     defaults.get(machine_parameter::bandwidth, parse_bandwidth)};
+  }
   platform.switching = Switching::cut_through;
   return platform;
 }

@@ -72,7 +72,8 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
     balance::read_comparison(world, scenario,
                              Settings(scenario.settings).set(clock_parameter, "virtual"));
   } else if (sample == "platform.xml") {
-    read_simgrid_platform(file);
+    const auto topology = read_simgrid_machine(file).topology.make(1);
+    topology->route(0, topology->nodes() - 1);
   } else if (sample == "study.toml") {
     study::read_study(world, file);
   } else if (sample == "machine.toml") {

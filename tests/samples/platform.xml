@@ -9,5 +9,9 @@
       <host id="b" speed="2Gf" core="2"/>
     </zone>
     <link id="backbone" bandwidth="100Mbps" latency="20ms"/>
+    <zoneRoute src="north" dst="south" gw_src="a_router" gw_dst="b">
+      <link_ctn id="uplink"/>
+      <link_ctn id="backbone"/>
+    </zoneRoute>
   </zone>
 </platform>

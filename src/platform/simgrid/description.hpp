@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <map>
 
 #include "gridcube/platform/platform.hpp"
@@ -19,8 +21,11 @@ struct Description {
   Links links;
   Zones zones;
   std::map<Element, Batch> batches;
+  absl::flat_hash_set<PointId> multicore_hosts;
   // Between two cores of a host, if the file says.
   std::optional<Link> loopback;
+
+  void set_loopback(PointId host, const Link& link);
 };
 
 Description describe(const Document& document);

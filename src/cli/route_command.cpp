@@ -1,62 +1,143 @@
+#include <algorithm>
 #include <bit>
 
 #include "cli/command.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 
 namespace gridcube::cli {
 namespace {
 
-constexpr Parameter route_source{"source", "", "", "A node, like 6 or 0b0110"};
+constexpr Parameter route_source{"source", "", "", "A node, like 6 or 0b0110, or a host's name"};
 constexpr Parameter route_destination{"destination", "", "", "A node"};
-constexpr Parameter route_nodes{"nodes", "", "",
-                                "The node count; the default is the smallest cube that holds both"};
+constexpr Parameter route_nodes{
+    "nodes", "", "",
+    "The node count; the default is the topology's own, or the smallest cube that holds both"};
 
-void explain_hops(const Topology& topology, const std::vector<NodeId>& path) {
+struct CrossedLink {
+  NodeId from;
+  Hop hop;
+  Link cost;
+};
+
+struct Route {
+  std::vector<NodeId> path;
+  std::vector<CrossedLink> links;
+  // The sum of the latencies, and the narrowest bandwidth.
+  Link cost;
+};
+
+Route follow_route(const Platform& platform, const Topology& topology, Journey journey) {
+  Route route{topology.route(journey.source, journey.destination)};
+  if (journey.source == journey.destination) route.cost = platform.node.pair;
+  for (; journey.hops + 1 < std::ssize(route.path); ++journey.hops) {
+    const NodeId here = route.path[journey.hops];
+    const Hop hop = topology.hop(here, journey);
+    if (hop.port == Hop::no_port) continue;
+    const Link link = platform.delayed(topology.link(here, hop.port, platform.link));
+    route.links.push_back({here, hop, link});
+    route.cost.latency += link.latency;
+    if (to_seconds(route.cost.latency) > limits::seconds)
+      throw bad_input("the route takes over {:g} s.\nUse a smaller latency.", limits::seconds);
+    route.cost.bytes_per_s = std::min(route.cost.bytes_per_s, link.bytes_per_s);
+  }
+  return route;
+}
+
+std::string describe_cost(const Link& link) {
+  return fmt::format(
+      "{} and {}", format_seconds(to_seconds(link.latency)),
+      std::isinf(link.bytes_per_s) ? "unlimited bandwidth" : format_bytes(link.bytes_per_s) + "/s");
+}
+
+std::string explain_cube_hop(NodeId from, NodeId to, NodeId destination) {
+  const int bit = std::countr_zero<unsigned>(from ^ to);
+  const bool lowest = bit == std::countr_zero<unsigned>(from ^ destination);
+  return fmt::format("bit {}, the lowest that differs{}", bit,
+                     lowest ? "" : " and leads to a node that exists");
+}
+
+void explain_route(const Topology& topology, const Route& route) {
   const bool cube = dynamic_cast<const Hypercube*>(&topology) != nullptr;
   const auto bits =
       std::max<int>(static_cast<int>(std::bit_width<unsigned>(topology.nodes() - 1)), 1);
-  const auto name = [&](NodeId vertex) {
-    if (vertex >= topology.nodes()) return fmt::format("switch {}", vertex);
-    return cube ? fmt::format("{0:0{1}b} ({0})", vertex, bits) : std::to_string(vertex);
+  const auto name = [&](NodeId node) {
+    return cube ? fmt::format("{0:0{1}b} ({0})", node, bits) : topology.vertex_name(node);
   };
-  fmt::print("From {} to {}: {} hop{}\n", name(path.front()), name(path.back()), path.size() - 1,
-             path.size() == 2 ? "" : "s");
-  for (std::size_t hop = 1; hop < path.size(); ++hop) {
-    fmt::print("  {} -> {}", name(path[hop - 1]), name(path[hop]));
-    const int bit = std::countr_zero<unsigned>(path[hop - 1] ^ path[hop]);
-    const bool lowest = bit == std::countr_zero<unsigned>(path[hop - 1] ^ path.back());
-    if (cube)
-      fmt::print(": bit {}, the lowest that differs{}", bit,
-                 lowest ? "" : " and leads to a node that exists");
-    fmt::print("\n");
+  const NodeId destination = route.path.back();
+  fmt::print("From {} to {}: {} hop{}\n", name(route.path.front()), name(destination),
+             route.links.size(), route.links.size() == 1 ? "" : "s");
+  for (const auto& [from, hop, cost] : route.links) {
+    if (cube) {
+      fmt::print("  {} -> {}: {}\n", name(from), name(hop.to),
+                 explain_cube_hop(from, hop.to, destination));
+    } else {
+      fmt::print("  {}: {}\n", topology.link_name(from, hop.port), describe_cost(cost));
+    }
   }
+  fmt::print("The modelled route has {}{}.\n", describe_cost(route.cost),
+             route.links.empty() ? "" : " at its narrowest");
 }
 
-void show_route(const Settings& settings) {
-  const auto node = [&](const Parameter& end, NodeId nodes) {
-    return settings.get(end, [&](std::string_view text) { return parse_node(text, nodes); });
-  };
-  const auto highest = static_cast<unsigned>(node(route_source, limits::nodes) |
-                                             node(route_destination, limits::nodes));
-  const auto nodes = static_cast<NodeId>(
-      settings.find(route_nodes, whole_in(1, limits::nodes)).value_or(std::bit_ceil(highest + 1)));
-  const auto [name, make] = settings.get(topology_parameter, topologies().parser());
-  const auto topology = make(nodes);
-  const auto path = topology->route(node(route_source, nodes), node(route_destination, nodes));
-  if (!settings.has(json_parameter)) return explain_hops(*topology, path);
+NodeId default_route_nodes(const Settings& point, const ChosenTopology& chosen) {
+  const auto number = [](std::string_view text) { return parse_node(text, limits::nodes); };
+  const NodeId highest =
+      std::max(point.get(route_source, number), point.get(route_destination, number));
+  const bool has_parameters = chosen.name.ends_with(')');
+  return has_parameters ? highest + 1 : static_cast<NodeId>(std::bit_ceil<unsigned>(highest + 1));
+}
+
+NodeId parse_route_end(std::string_view text, const Topology& topology, NodeId nodes) {
+  const std::optional<NodeId> host = topology.find_node(text);
+  if (host && *host >= nodes)
+    throw bad_input("{} is not among the first {} nodes.\nLeave out --nodes.", quote(text), nodes);
+  if (host) return *host;
+  const bool has_names = topology.find_node(topology.vertex_name(0)).has_value();
+  if (has_names && text.find_first_not_of("0123456789b") != std::string_view::npos) {
+    throw bad_input("the machine has no host {}.\nIts hosts go from {} to {}.", quote(text),
+                    quote(topology.vertex_name(0)), quote(topology.vertex_name(nodes - 1)));
+  }
+  return parse_node(text, nodes);
+}
+
+void show_route(const Settings& point) {
+  const Platform platform = read_platform(point);
+  const ChosenTopology& chosen = platform.topology;
+  std::optional<NodeId> job = point.find(route_nodes, [](std::string_view text) {
+    return static_cast<NodeId>(parse_whole(text, 1, limits::nodes));
+  });
+  if (!job && !chosen.nodes) job = default_route_nodes(point, chosen);
+  // A topology with a size of its own comes whole, even for a job of one node.
+  const auto topology = chosen.make(job.value_or(1));
+  const NodeId nodes = job.value_or(topology->nodes());
+  const auto end = [&](std::string_view text) { return parse_route_end(text, *topology, nodes); };
+  const Route route = follow_route(
+      platform, *topology, {point.get(route_source, end), point.get(route_destination, end)});
+  if (!point.has(json_parameter)) return explain_route(*topology, route);
+
+  Texts links;
+  for (const CrossedLink& link : route.links)
+    links.push_back(topology->link_name(link.from, link.hop.port));
   fmt::print("{}\n", to_json(Record{}
-                                 .set("topology", name)
+                                 .set("topology", chosen.name)
                                  .set("nodes", nodes)
-                                 .set("hops", std::ssize(path) - 1)
-                                 .set("path", Integers(path.begin(), path.end()))));
+                                 .set("hops", std::ssize(route.links))
+                                 .set("path", Integers(route.path.begin(), route.path.end()))
+                                 .set("source", topology->vertex_name(route.path.front()))
+                                 .set("destination", topology->vertex_name(route.path.back()))
+                                 .set("links", links)
+                                 .set("latency_s", to_seconds(route.cost.latency))
+                                 .set("bandwidth_bytes_per_s", route.cost.bytes_per_s)));
 }
 
 }  // namespace
 
 Command route_command() {
-  const std::vector<const Parameter*> options{&route_source, &route_destination, &route_nodes,
-                                              &topology_parameter, &json_parameter};
+  using namespace machine_parameter;
+  const std::vector<const Parameter*> options{
+      &route_source, &route_destination, &route_nodes, &topology_parameter, &machine, &platform,
+      &latency,      &bandwidth,         &delay,       &json_parameter};
   return {"route",
           "Show the route between two nodes",
           options,

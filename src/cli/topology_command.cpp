@@ -1,29 +1,34 @@
 #include "cli/command.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/platform/topology.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 
 namespace gridcube::cli {
 namespace {
 
-constexpr Parameter topology_nodes{"nodes", "", "64", "Node counts"};
-constexpr std::array topology_options{&topology_parameter, &topology_nodes, &json_parameter};
+constexpr Parameter topology_nodes{"nodes", "", "64",
+                                   "Node counts, unless the topology has a size of its own"};
+constexpr std::array topology_options{&topology_parameter, &machine_parameter::machine,
+                                      &machine_parameter::platform, &topology_nodes,
+                                      &json_parameter};
 
 Record measure_topology(const Settings& point) {
-  const auto [name, make] = point.get(topology_parameter, topologies().parser());
+  const ChosenTopology chosen = read_platform(point).topology;
+  const auto asked = static_cast<NodeId>(point.get(topology_nodes, whole_in(1, limits::nodes)));
   const auto topology =
-      make(static_cast<NodeId>(point.get(topology_nodes, whole_in(1, limits::nodes))));
+      chosen.make(point.has(topology_nodes) ? asked : chosen.nodes.value_or(asked));
   const Metrics metrics = topology->metrics();
+  const bool is_laid_out = !metrics.layout.empty();
   return Record{}
-      .set("topology", name)
+      .set("topology", chosen.name)
       .set("nodes", topology->nodes())
       .set("switches", topology->switches())
       .set("degree", metrics.degree)
       .set("diameter", metrics.diameter)
       .set("bisection_width", metrics.bisection_width)
       .set("bisection_is_exact", metrics.bisection_is_exact)
-      .set("wire_length", metrics.wire_length)
-      .set("layout", metrics.layout)
+      .set("wire_length", is_laid_out ? Value{metrics.wire_length} : Value{})
+      .set("layout", is_laid_out ? Value{metrics.layout} : Value{})
       .set("symmetric", metrics.symmetric)
       .set("links", metrics.links)
       .set("mean_distance", metrics.mean_distance);
@@ -41,6 +46,7 @@ void show_topologies(const Invocation& invocation) {
   }
   print_table(records, {{"topology", "topology"},
                         {"nodes", "nodes"},
+                        {"switches", "switches"},
                         {"degree", "degree"},
                         {"diameter", "diameter"},
                         {"bisection width", "bisection"},

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "gridcube/platform/built_in_topologies.hpp"
 
@@ -18,6 +19,11 @@ std::vector<NodeId> lattice_sides(NodeId nodes, int dimensions) {
   }
   return best;
 }
+
+Lattice::Lattice(std::vector<NodeId> sides, bool wraps)
+    : Topology(std::reduce(sides.begin(), sides.end(), 1, std::multiplies{})),
+      sides_(std::move(sides)),
+      wraps_(wraps) {}
 
 NodeId Lattice::next_hop(NodeId here, NodeId destination) const {
   for (NodeId stride = 1; const NodeId side : sides_) {
@@ -39,7 +45,9 @@ Metrics Lattice::metrics() const {
   double total_distance = 0;
   // The cut crosses the longest side. If that is odd, its middle slice is cut in the same way.
   std::int64_t uncut = count;
-  for (const std::int64_t side : sides_) {
+  std::vector<NodeId> longest_first = sides_;
+  std::ranges::sort(longest_first, std::greater{});
+  for (const std::int64_t side : longest_first) {
     if (side == 1) continue;
     const bool loop = wraps_ && side > 2;
     const std::int64_t lines = count / side;
@@ -53,7 +61,7 @@ Metrics Lattice::metrics() const {
     metrics.bisection_width += uncut / side * (loop ? 2 : 1);
     uncut = side % 2 == 0 ? 0 : uncut / side;
     if (side > 2 && !loop) metrics.symmetric = false;
-    if (side == 2 && wraps_ && sides_[0] % 2 != 0) metrics.bisection_is_exact = false;
+    if (side == 2 && wraps_ && longest_first[0] % 2 != 0) metrics.bisection_is_exact = false;
     if (side == 2) metrics.bisection_width = std::min(metrics.bisection_width, lines);
   }
   metrics.mean_distance = mean_over_pairs(total_distance);

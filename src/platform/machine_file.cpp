@@ -45,6 +45,13 @@ std::string toml_string(const std::string& text) {
   return (std::ostringstream{} << toml::value<std::string>(text)).str();
 }
 
+std::string text_from_any_folder(const ChosenTopology& topology) {
+  if (topology.file.empty()) return topology.name;
+  // The name ends in the file's own, and any parameters.
+  return std::filesystem::absolute(topology.file)
+      .replace_filename(std::filesystem::path(topology.name).filename());
+}
+
 // Writes keys under their tables' headings, and so writes no table that has no key.
 class MachineFileWriter {
  public:
@@ -110,10 +117,7 @@ std::string to_toml(const Platform& platform) {
   file.put_time(latency, platform.link.latency);
   file.put_bandwidth(bandwidth, platform.link.bytes_per_s);
 
-  const ChosenTopology& topology = platform.topology;
-  file.put_text(topology_parameter, topology.file.empty()
-                                        ? topology.name
-                                        : std::filesystem::absolute(topology.file).string());
+  file.put_text(topology_parameter, text_from_any_folder(platform.topology));
   file.put_text(switching, name_of(platform.switching, switching_names));
   if (platform.delay != 1) file.put(delay, fmt::to_string(platform.delay));
 

@@ -2,7 +2,18 @@
 
 #include <algorithm>
 
+#include "gridcube/core/limits.hpp"
+
 namespace gridcube {
+
+Link Platform::delayed(const Link& cost) const {
+  const double latency_s = to_seconds(cost.latency) * delay;
+  if (latency_s > limits::delay_seconds) {
+    throw bad_input("--delay {} makes the latency over {:g} s.\nUse a smaller one.", delay,
+                    limits::delay_seconds);
+  }
+  return {from_seconds(latency_s), cost.bytes_per_s / delay, cost.is_shared};
+}
 
 double Platform::speed_of(NodeId id) const {
   if (!hosts.empty()) return hosts[id].speed;

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/platform/built_in_topologies.hpp"
 
 namespace gridcube {
 
@@ -14,7 +13,7 @@ std::vector<NodeId> Topology::route(NodeId source, NodeId destination) const {
   while (path.back() != destination) {
     const NodeId next =
         hop(path.back(), {source, destination, static_cast<std::int32_t>(path.size() - 1)}).to;
-    if (next < 0 || next >= vertices() || std::ssize(path) >= vertices()) {
+    if (next < 0 || next >= vertices() || std::ssize(path) > 2 * vertices()) {
       throw run_failed("the topology's route from {} to {} never arrives.", source, destination);
     }
     path.push_back(next);
@@ -63,28 +62,6 @@ Metrics Topology::metrics() const {
   }
   metrics.mean_distance = mean_over_pairs(static_cast<double>(total_distance));
   return metrics;
-}
-
-Registry<MakeTopology>& topologies() {
-  const auto lattice = [](int dimensions, bool wraps) {
-    return [=](NodeId nodes) { return std::make_unique<Lattice>(nodes, dimensions, wraps); };
-  };
-  static Registry<MakeTopology> registry{
-      {"hypercube", [](NodeId nodes) { return std::make_unique<Hypercube>(nodes); }},
-      {"ring", lattice(1, true)},
-      {"mesh2d", lattice(2, false)},
-      {"mesh3d", lattice(3, false)},
-      {"torus2d", lattice(2, true)},
-      {"torus3d", lattice(3, true)},
-      {"complete", [](NodeId nodes) { return std::make_unique<CompleteGraph>(nodes); }},
-      {"fat-tree", [](NodeId nodes) { return std::make_unique<FatTree>(nodes); }},
-  };
-  return registry;
-}
-
-ChosenTopology parse_topology(std::string_view text, const std::filesystem::path& /*folder*/) {
-  auto [name, make] = topologies().find(text);
-  return {std::move(name), std::move(make)};
 }
 
 NodeId parse_node(std::string_view text, NodeId nodes) {

@@ -94,7 +94,7 @@ void expect_brute_force_agrees(const Topology& topology) {
   EXPECT_NEAR(metrics.mean_distance * topology.nodes() * (topology.nodes() - 1),
               static_cast<double>(total), 1e-6);
   if (topology.vertices() > 18) return;
-  EXPECT_EQ(metrics.symmetric, graph.symmetric());
+  EXPECT_EQ(metrics.symmetric.value_or(graph.symmetric()), graph.symmetric());
   const std::int64_t bisection = graph.bisection();
   EXPECT_GE(metrics.bisection_width, bisection);
   EXPECT_TRUE(metrics.bisection_width == bisection || !metrics.bisection_is_exact);
@@ -104,8 +104,42 @@ TEST(Metrics, AgreeWithBruteForceOnEverySmallGraph) {
   for (const auto& entry : topologies().entries()) {
     for (NodeId nodes = 1; nodes <= 36; ++nodes) {
       SCOPED_TRACE(fmt::format("{} of {}", entry.name, nodes));
+      EXPECT_TRUE(entry.thing(nodes)->metrics().symmetric.has_value());
       expect_brute_force_agrees(*entry.thing(nodes));
     }
+  }
+}
+
+TEST(Metrics, AgreeWithBruteForceForAnySides) {
+  for (const std::string_view kind : {"mesh", "torus"}) {
+    for (int sides = 0; sides < 7 * 7 * 3; ++sides) {
+      const std::string text =
+          fmt::format("{}3d({},{},{})", kind, sides % 7 + 1, sides / 7 % 7 + 1, sides / 49 + 1);
+      SCOPED_TRACE(text);
+      const auto topology = parse_topology(text).make(1);
+      if (topology->nodes() <= 16) expect_brute_force_agrees(*topology);
+    }
+  }
+}
+
+TEST(Metrics, AgreeWithBruteForceOnSwitches) {
+  for (const auto& [text, nodes] : std::vector<std::pair<std::string, NodeId>>{
+           {"fat-tree(nodes_per_switch=4, taper=2)", 12},
+           {"fat-tree(nodes_per_switch=4, taper=4)", 11},
+           {"fat-tree(nodes_per_switch=3)", 9},
+           {"fat-tree(nodes_per_switch=9, taper=3)", 5},
+           {"fat-tree(nodes_per_switch=2, taper=2, switches_per_pod=2, core_taper=2)", 8},
+           {"fat-tree(nodes_per_switch=6, taper=1.5, switches_per_pod=4, core_taper=2)", 72},
+           {"hypercube(nodes_per_switch=3)", 12},
+           {"hypercube(nodes_per_switch=3)", 11},
+           {"hypercube(nodes_per_switch=3)", 2},
+           {"ring(5, nodes_per_switch=2)", 10},
+           {"mesh2d(2,3, nodes_per_switch=2)", 12},
+           {"torus3d(3,2,4, nodes_per_switch=2)", 48},
+           {"complete(nodes_per_switch=3)", 10},
+           {"dragonfly(nodes_per_switch=2, switches_per_group=2, groups=3)", 12}}) {
+    SCOPED_TRACE(fmt::format("{} of {}", text, nodes));
+    expect_brute_force_agrees(*parse_topology(text).make(nodes));
   }
 }
 

@@ -9,8 +9,8 @@
 #include "gridcube/core/dates.hpp"
 #include "gridcube/core/process.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/cube/calibration.hpp"
 #include "gridcube/farm/farm.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 #include "gridcube/platform/simgrid_platform.hpp"
 #include "gridcube/replay/replay.hpp"
 #include "gridcube/reserve/schedule.hpp"
@@ -38,6 +38,10 @@ void read_words(std::string_view text) {
     attempt([&] { parse_distribution(word, parse_bytes); });
     attempt([&] { Settings::expand(word); });
     attempt([&] { parse_shape(word); });
+    attempt([&] {
+      if (word.find('/') == std::string_view::npos)
+        parse_topology(word, scratch.path()).make(20)->route(0, 19);
+    });
     attempt([&] { parse_node(word, 16); });
     attempt([&] { ShellTemplate(word, {""}).fill(Texts{std::string(text)}); });
   }
@@ -77,7 +81,10 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
   } else if (sample == "study.toml") {
     study::read_study(world, file);
   } else if (sample == "machine.toml") {
-    cube::read_calibration(file);
+    to_toml(read_platform(settings.set(machine_parameter::machine, file)));
+  } else if (sample == "topology.conf") {
+    const ChosenTopology chosen = parse_topology(file);
+    chosen.make(*chosen.nodes)->metrics();
   } else if (sample == "commands.txt") {
     farm::read_commands(settings.set(farm::parameter::commands, file));
   } else {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "gridcube/platform/topology.hpp"
+#include "gridcube/core/limits.hpp"
+#include "gridcube/platform/switched_topology.hpp"
 
 namespace gridcube {
 
@@ -23,6 +24,7 @@ class Lattice final : public Topology {
  public:
   Lattice(NodeId nodes, int dimensions, bool wraps)
       : Topology(nodes), sides_(lattice_sides(nodes, dimensions)), wraps_(wraps) {}
+  Lattice(std::vector<NodeId> sides, bool wraps);
 
   // One dimension after another, each the shorter way round.
   NodeId next_hop(NodeId here, NodeId destination) const override;
@@ -41,25 +43,49 @@ class CompleteGraph final : public Topology {
   Metrics metrics() const override;
 };
 
-// Up to three tiers of switches with full bisection. The sides of the node count are the nodes on
-// a leaf switch, the leaves in a pod, and the pods.
-class FatTree final : public Topology {
+// Each leaf of a pod has a link to each of the pod's spines, and cores join the spines of all pods.
+class FatTree final : public SwitchedTopology {
  public:
-  explicit FatTree(NodeId nodes);
+  struct Shape {
+    NodeId nodes_per_leaf = 1;
+    // How many times more bandwidth a leaf has down than up, and a spine.
+    double taper = 1;
+    double core_taper = 1;
+    // The default makes one pod, and so two tiers.
+    NodeId leaves_per_pod = limits::nodes;
+  };
 
-  NodeId switches() const override { return leaves() + spines() + cores(); }
-  // The way up is chosen by the destination, so that different destinations spread out.
-  NodeId next_hop(NodeId here, NodeId destination) const override;
+  // With full bisection. The sides of the node count are the nodes on a leaf, the leaves in a pod,
+  // and the pods.
+  explicit FatTree(NodeId nodes);
+  FatTree(NodeId nodes, const Shape& shape);
+
+  Link link(NodeId here, std::int32_t port, const Link& usual) const override;
   Metrics metrics() const override;
 
  private:
-  NodeId leaves() const { return nodes() > 1 ? pod_leaves_ * pods_ : 0; }
-  NodeId spines() const { return pod_leaves_ > 1 ? leaf_nodes_ * pods_ : 0; }
-  NodeId cores() const { return pods_ > 1 ? leaf_nodes_ * pod_leaves_ : 0; }
+  struct Tiers {
+    Tiers(NodeId nodes, const Shape& shape);
 
-  NodeId leaf_nodes_ = 1;
-  NodeId pod_leaves_ = 1;
-  NodeId pods_ = 1;
+    NodeId leaf_nodes;
+    NodeId leaves;
+    NodeId pod_leaves;
+    NodeId pods;
+    Uplinks from_leaf;
+    Uplinks from_spine;
+    // A tier that no route would reach is left out.
+    NodeId spines;
+    NodeId cores;
+  };
+
+  FatTree(NodeId nodes, const Tiers& tiers);
+
+  // The way up is chosen by the destination, so that consecutive destinations spread out evenly.
+  Hop switch_hop(NodeId from_switch, const Journey& journey) const override;
+  std::string switch_name(NodeId number) const override;
+  std::int64_t links_to_cut_off(std::int64_t first_nodes) const;
+
+  Tiers tiers_;
 };
 
 }  // namespace gridcube

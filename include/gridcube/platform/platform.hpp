@@ -76,6 +76,8 @@ struct Platform {
   std::map<std::string, std::vector<Rate>> rates;
   std::vector<TimedSize> mpi_times;
 
+  // What a link costs once `delay` has multiplied its times.
+  Link delayed(const Link& cost) const;
   double speed_of(NodeId node) const;
   // The mean over the first `nodes`, unless all have one speed.
   std::optional<double> mean_speed(NodeId nodes) const;

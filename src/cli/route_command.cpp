@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -80,6 +82,20 @@ void explain_route(const Topology& topology, const Route& route) {
              route.links.empty() ? "" : " at its narrowest");
 }
 
+std::string route_json(Record record, const Topology& topology, const Route& route) {
+  std::string json = to_json(record.set("hops", std::ssize(route.links))
+                                 .set("path", Integers(route.path.begin(), route.path.end()))
+                                 .set("source", topology.vertex_name(route.path.front()))
+                                 .set("destination", topology.vertex_name(route.path.back()))
+                                 .set("latency_s", to_seconds(route.cost.latency))
+                                 .set("bandwidth_bytes_per_s", route.cost.bytes_per_s));
+  // A record holds no list of texts.
+  Texts links;
+  for (const CrossedLink& link : route.links)
+    links.push_back(json_text(topology.link_name(link.from, link.hop.port)));
+  return json.insert(json.size() - 1, fmt::format(R"(,"links":[{}])", fmt::join(links, ",")));
+}
+
 NodeId default_route_nodes(const Settings& point, const ChosenTopology& chosen) {
   const auto number = [](std::string_view text) { return parse_node(text, limits::nodes); };
   const NodeId highest =
@@ -115,20 +131,8 @@ void show_route(const Settings& point) {
   const Route route = follow_route(
       platform, *topology, {point.get(route_source, end), point.get(route_destination, end)});
   if (!point.has(json_parameter)) return explain_route(*topology, route);
-
-  Texts links;
-  for (const CrossedLink& link : route.links)
-    links.push_back(topology->link_name(link.from, link.hop.port));
-  fmt::print("{}\n", to_json(Record{}
-                                 .set("topology", chosen.name)
-                                 .set("nodes", nodes)
-                                 .set("hops", std::ssize(route.links))
-                                 .set("path", Integers(route.path.begin(), route.path.end()))
-                                 .set("source", topology->vertex_name(route.path.front()))
-                                 .set("destination", topology->vertex_name(route.path.back()))
-                                 .set("links", links)
-                                 .set("latency_s", to_seconds(route.cost.latency))
-                                 .set("bandwidth_bytes_per_s", route.cost.bytes_per_s)));
+  fmt::print("{}\n", route_json(Record{}.set("topology", chosen.name).set("nodes", nodes),
+                                *topology, route));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gridcube/core/quantity.hpp"
+#include "gridcube/platform/simgrid_platform.hpp"
 #include "platform/machine_file.hpp"
 
 namespace gridcube {
@@ -16,7 +17,7 @@ constexpr std::array given_by_platform_file{&topology_parameter, &machine_parame
 Platform read_platform_file(const Settings& point) {
   for (const Parameter* option : given_by_platform_file)
     point.refuse(*option, "the platform file gives the links and their routes.");
-  throw bad_input("--platform is not available for this command.");
+  return read_simgrid_machine(point.text(machine_parameter::platform));
 }
 
 Platform read_network_of(const Settings& point, const Settings& settings) {

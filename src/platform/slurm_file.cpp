@@ -9,6 +9,7 @@
 #include "gridcube/core/limits.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/settings.hpp"
+#include "gridcube/core/text.hpp"
 #include "platform/host_list.hpp"
 
 namespace gridcube {

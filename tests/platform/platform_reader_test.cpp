@@ -4,7 +4,7 @@
 
 namespace gridcube::test {
 
-constexpr std::string_view whole_machine = R"(
+constexpr std::string_view whole_machine = R"toml(
 [node]
 cores = 36
 speed = "2G"
@@ -30,7 +30,7 @@ overhead = "150ns"
 [library.algorithm]
 allreduce = "ring"
 bcast = "binomial"
-)";
+)toml";
 
 class MachineFiles : public Shell {
  protected:
@@ -117,6 +117,18 @@ TEST_F(MachineFiles, GiveRoutesBetweenHosts) {
   EXPECT_DOUBLE_EQ(route["bandwidth_bytes_per_s"], 7e9 / 2 / 2);
   EXPECT_THAT(sh("gridcube route --machine site/lab.toml n1 n3").err, HasSubstr("no host `n3`"));
   EXPECT_EQ(sh("gridcube topology --machine site/lab.toml --json").json().at(0)["diameter"], 4);
+}
+
+TEST_F(MachineFiles, YieldTheirNetworkToAPlatformFile) {
+  using namespace machine_parameter;
+  const Platform alone =
+      read_platform(Settings{}.set(platform, SOURCE_DIR "/tests/samples/platform.xml"));
+  EXPECT_EQ(alone.switching, Switching::cut_through);
+  point.set(platform, SOURCE_DIR "/tests/samples/platform.xml");
+  EXPECT_EQ(read_platform(point).topology.nodes, alone.topology.nodes);
+  EXPECT_EQ(read_platform(point).mpi.eager_bytes, 8192);
+  point.set(latency, "1us");
+  EXPECT_THAT(error_of([&] { read_platform(point); }), HasSubstr("--latency: the platform file"));
 }
 
 }  // namespace gridcube::test

@@ -24,7 +24,8 @@ void add_parameter(CLI::App& app, const Command& command, const Parameter& param
   app.add_option_function<std::string>(positional ? name : "--" + name, store, help)
       ->type_name("")
       ->default_str(std::string(parameter.fallback))
-      ->required(positional && parameter.form != Parameter::Form::path);
+      ->required(positional && parameter.fallback.empty() &&
+                 parameter.form != Parameter::Form::path);
 }
 
 // Names the nearest command or option.

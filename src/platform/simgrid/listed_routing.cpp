@@ -9,8 +9,7 @@ namespace {
 class FullRouting : public Routing {
  public:
   explicit FullRouting(std::vector<ListedRoute> routes) {
-    for (ListedRoute& route : routes)
-      legs_.try_emplace({route.from, route.to}, std::move(route.leg));
+    for (ListedRoute& route : routes) legs_[{route.from, route.to}] = std::move(route.leg);
   }
 
   bool extend(Route& route, Member from, Member to) const override {

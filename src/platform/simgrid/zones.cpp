@@ -29,10 +29,12 @@ void Zones::set_routing(PointId zone, std::unique_ptr<Routing> routing) {
 }
 
 void Zones::add_bypass(PointId zone, PointId from, PointId to, Leg leg) {
-  if (!zones_[points_[zone].zone].bypasses.try_emplace({from, to}, std::move(leg)).second) {
+  auto& bypasses = zones_[points_[zone].zone].bypasses;
+  if (bypasses.contains({from, to})) {
     throw bad_input("there is already a bypass from {} to {}.\nRemove one of them.",
                     quote(name(from)), quote(name(to)));
   }
+  bypasses[{from, to}] = std::move(leg);
 }
 
 std::optional<PointId> Zones::find(std::string_view name) const {

@@ -158,8 +158,9 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const auto [name, make_policy] = policies().find(policy);
   const bool ideally = name == ideal_policy;
   check_policy(world, scenario, name, timing.clock);
-  Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario)
-                                          : cast_virtually(grid, timing.shared ? world.size() : 1);
+  Cast cast = timing.clock == Clock::wall
+                  ? cast_on_real_ranks(scenario)
+                  : cast_virtually(grid, timing.shared ? useful_virtual_ranks(world) : 1);
   cast.rank_of.push_back(0);
   timing.origin = world.broadcast(first_submit(scenario.workload));
 

@@ -51,7 +51,7 @@ std::vector<int> place_vertices(const Topology& topology, std::int64_t ranks) {
 
 int ranks_for(const World& world, NodeId nodes, const Machine& machine) {
   if (machine.clock == Clock::virtual_time) {
-    return machine.link.latency > Duration{} ? std::min(world.size(), nodes) : 1;
+    return machine.link.latency > Duration{} ? std::min(useful_virtual_ranks(world), nodes) : 1;
   }
   check_ranks(world, nodes);
   return nodes;

@@ -2,8 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <memory>
-#include <string>
 
 #include "gridcube/core/time.hpp"
 
@@ -26,13 +24,8 @@ class alignas(64) Doorbell {
 
  private:
   std::atomic<std::uint32_t> rings_{0};
-  std::atomic<std::uint32_t> sleeping_{0};
+  std::atomic<std::uint32_t> sleepers_{0};
   std::atomic<std::uint64_t> frames_{0};
 };
-
-// POSIX shared memory rather than an MPI window, which hangs MPI_Finalize once a rank has died.
-// Null if it cannot be had.
-std::shared_ptr<Doorbell[]> map_doorbells(const std::string& name, int count);
-void unlink_doorbells(const std::string& name);
 
 }  // namespace gridcube

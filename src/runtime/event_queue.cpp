@@ -12,13 +12,6 @@ EventQueue::~EventQueue() {
   }
 }
 
-Time EventQueue::next_time() const {
-  if (!due_.empty()) return Time{now_};
-  if (used_places_ == 0) return never;
-  const int place = std::countr_zero(used_places_);
-  return buckets_[place][std::countr_zero(used_digits_[place])].earliest;
-}
-
 void EventQueue::advance() {
   const int place = std::countr_zero(used_places_);
   Bucket& bucket = buckets_[place][std::countr_zero(used_digits_[place])];
@@ -26,8 +19,19 @@ void EventQueue::advance() {
   if (used_digits_[place] == 0) used_places_ &= used_places_ - 1;
   now_ = std::exchange(bucket.earliest, never).count();
 
-  for (const Event& event : bucket.events) push(event);
-  bucket.events.clear();
+  if (place == 0) {
+    // They all have the same time.
+    due_.swap(bucket.events);
+  } else {
+    // These come next. If they are few, their waves are too short to fetch messages ahead.
+    constexpr std::size_t most_prefetched = 512;
+    const bool are_few = bucket.events.size() <= most_prefetched;
+    for (const Event& event : bucket.events) {
+      if (are_few) event.prefetch();
+      push(event);
+    }
+    bucket.events.clear();
+  }
   // Otherwise each of the many buckets would in time keep room for the largest wave.
   constexpr std::size_t most_kept = 4096;
   if (bucket.events.capacity() > most_kept) bucket.events = std::vector<Event>{};
@@ -38,9 +42,11 @@ void EventQueue::pop_wave(std::vector<Event>& wave) {
   wave.clear();
   wave.swap(due_);
   if (wave.size() == 1) return;
-  boost::sort::pdqsort(wave.begin(), wave.end(), [](const Event& one, const Event& other) {
-    return one.to != other.to ? one.to < other.to : one.order < other.order;
-  });
+  // Without a branch, which would be mispredicted half of the time.
+  const auto comes_first = [](const Event& one, const Event& other) {
+    return one.to < other.to + (one.order < other.order ? 1 : 0);
+  };
+  boost::sort::pdqsort_branchless(wave.begin(), wave.end(), comes_first);
 }
 
 }  // namespace gridcube

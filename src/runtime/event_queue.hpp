@@ -32,7 +32,12 @@ class EventQueue {
   }
 
   // `never` if empty.
-  Time next_time() const;
+  Time next_time() const {
+    if (!due_.empty()) return Time{now_};
+    if (used_places_ == 0) return never;
+    const int place = std::countr_zero(used_places_);
+    return buckets_[place][std::countr_zero(used_digits_[place])].earliest;
+  }
 
   // Replaces `wave` by all the events of the next time, by receiver, which walks memory in order,
   // and then by (sender, sequence). Those pushed for that same time while it is handled make the

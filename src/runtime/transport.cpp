@@ -1,5 +1,4 @@
 #include "runtime/transport.hpp"
-#include "gridcube/core/error.hpp"
 
 #include <algorithm>
 #include <boost/mpi/collectives/all_gather.hpp>
@@ -7,6 +6,8 @@
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <numeric>
 #include <random>
+
+#include "runtime/shared_memory.hpp"
 
 namespace gridcube {
 namespace {
@@ -49,13 +50,12 @@ Transport::Transport(const boost::mpi::communicator& world, double crowding)
 
   unsigned key = std::random_device{}();
   boost::mpi::broadcast(host, key, 0);
-  const std::string name = fmt::format("/gridcube-{:08x}", key);
-  bells_ = map_doorbells(name, host.size());
+  bells_ =
+      std::static_pointer_cast<Doorbell[]>(map_shared_memory(key, host.size() * sizeof(Doorbell)));
   // On all ranks, or the others would wait for ever.
   const bool mapped = boost::mpi::all_reduce(world, bells_ != nullptr, std::logical_and<bool>{});
-  if (host.rank() == 0) unlink_doorbells(name);
-  if (!mapped)
-    throw run_failed("cannot share memory between ranks.\nCheck /dev/shm on every host.");
+  if (host.rank() == 0) unlink_shared_memory(key);
+  if (!mapped) throw no_shared_memory();
 
   has_remote_peers_ = host.size() < world.size();
   // A poll costs under 10 us, so the ranks of a core together spend under a tenth of it.

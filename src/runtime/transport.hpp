@@ -32,6 +32,7 @@ class Transport {
   // Collective. Discards all that is in flight.
   void drain();
 
+  bool shares_memory_with(int rank) const { return bell_of_[rank] >= 0; }
   Doorbell& doorbell() { return bells_[bell_of_[rank_]]; }
   // Until a ring, or for at most `longest`. Less where MPI needs polling: while sends are open, and
   // for other hosts, which cannot ring. The longer it has been `quiet`, the rarer the polls.

@@ -9,7 +9,8 @@ namespace {
 
 class VirtualEngine final : public Context {
  public:
-  VirtualEngine(const Cast& cast, Time origin, WindowExchange& exchange)
+  // `exchange` is null where a rank has the run to itself, or has no part in it.
+  VirtualEngine(const Cast& cast, Time origin, WindowExchange* exchange)
       : cast_(cast), exchange_(exchange), stamper_(cast.actors.size()), now_(origin) {}
   VirtualEngine(const VirtualEngine&) = delete;
   VirtualEngine& operator=(const VirtualEngine&) = delete;
@@ -24,7 +25,7 @@ class VirtualEngine final : public Context {
     if (cast_.actors[to] != nullptr) return queue_.push(Event::of(std::move(message)));
     if (delay < cast_.lookahead)
       throw run_failed("a message between ranks is quicker than the lookahead.");
-    exchange_.post(cast_.rank_of[to], std::move(message));
+    exchange_->post(cast_.rank_of[to], std::move(message));
   }
 
   void set_timer(Time at, Token token) override {
@@ -52,8 +53,7 @@ class VirtualEngine final : public Context {
         failure = current_error();
         end_ = Time::min();
       }
-      const WindowExchange::Horizon all =
-          exchange_.finish_window({queue_.next_time(), end_}, queue_);
+      const Horizon all = exchange_->finish_window({queue_.next_time(), end_}, queue_);
       end_ = all.end;
       if (all.next >= end_) return failure;
       limit = all.next + cast_.lookahead;
@@ -87,11 +87,11 @@ class VirtualEngine final : public Context {
  private:
   void prefetch(const Event& event) const {
     __builtin_prefetch(cast_.actors[event.to]);
-    if (event.is_message) __builtin_prefetch(event.message);
+    event.prefetch();
   }
 
   const Cast& cast_;
-  WindowExchange& exchange_;
+  WindowExchange* exchange_;
   Stamper stamper_;
   EventQueue queue_;
   std::vector<Event> wave_;
@@ -102,13 +102,23 @@ class VirtualEngine final : public Context {
   std::int64_t events_ = 0;
 };
 
+std::unique_ptr<WindowExchange> connect_ranks(World& world, int ranks) {
+  if (ranks == 1) return nullptr;
+  bool on_one_host = true;
+  for (int rank = 0; rank < ranks; ++rank)
+    on_one_host = on_one_host && world.session().transport->shares_memory_with(rank);
+  return (world.broadcast(on_one_host) ? exchange_within_host : exchange_across_hosts)(world,
+                                                                                       ranks);
+}
+
 }  // namespace
 
 Outcome run_on_virtual_clock(World& world, const Cast& cast, const Timing& timing) {
+  const std::unique_ptr<WindowExchange> exchange = connect_ranks(world, cast.ranks_used());
   const Duration started = real_now();
-  WindowExchange exchange(world);
-  VirtualEngine engine(cast, timing.origin, exchange);
-  if (cast.ranks_used() > 1) {
+  VirtualEngine engine(cast, timing.origin, exchange.get());
+  // Ranks that have no part go straight to the meeting, and sleep there.
+  if (exchange) {
     world.session().meet(engine.run_in_windows());
   } else {
     world.together([&] {

@@ -1,6 +1,7 @@
 #include "gridcube/runtime/engine.hpp"
 
 #include <atomic>
+#include <deque>
 #include <numeric>
 #include <set>
 
@@ -54,6 +55,70 @@ TEST(EventQueue, GivesEventsInTheOrderOfASortedSet) {
       ASSERT_EQ(std::pair(now, event.order), expected.extract(expected.begin()).value());
     }
   }
+}
+
+// Passes messages of many sizes to random others, and keeps a digest of all that it sees.
+struct Gossip : Actor {
+  static constexpr int count = 24;
+  static constexpr Duration latency = 400ns;
+
+  explicit Gossip(int id) : random(id, Stream::test) {}
+
+  void on_start(Context& context) override {
+    for (int copy = 0; copy < 3; ++copy) pass_on(context, 40);
+  }
+  void on_message(Context& context, Message message) override {
+    digest = mix(mix(message.from(), context.now().count()), digest);
+    for (const std::uint64_t item : message.items<Numbered, std::uint64_t>())
+      digest = digest * 31 + item;
+    if (const int left = message.head<Numbered>().number; left > 0) pass_on(context, left - 1);
+  }
+  void on_timer(Context& /*context*/, Token /*token*/) override {}
+
+  // Few distinct delays make ties, and the largest messages take several rounds to hand over.
+  void pass_on(Context& context, int hops_left) {
+    std::vector<std::uint64_t> items(random.below(random.below(50) == 0 ? 30'000 : 20));
+    std::iota(items.begin(), items.end(), digest);
+    const auto to = static_cast<ActorId>(random.below(count));
+    context.send(to, Message::of(Numbered{hops_left}, std::span<const std::uint64_t>(items)),
+                 latency + random.below(4) * 150ns);
+  }
+
+  // On rank 0, every actor's digest.
+  static std::vector<std::uint64_t> digests_on(int ranks) {
+    std::deque<Gossip> own;
+    Cast cast{.lookahead = latency};
+    for (int id = 0; id < count; ++id) {
+      cast.rank_of.push_back(id * ranks / count);
+      cast.actors.push_back(cast.rank_of[id] == world().rank() ? &own.emplace_back(id) : nullptr);
+    }
+    run_actors(world(), cast, {});
+    std::vector<std::uint64_t> digests;
+    for (const Gossip& actor : own) digests.push_back(actor.digest);
+    return world().gather(digests);
+  }
+
+  Random random;
+  std::uint64_t digest = 0;
+};
+
+TEST(VirtualEngineOnRanks, GivesTheSameEventsOnAllRanksOrOnlySome) {
+  const std::vector<std::uint64_t> alone = Gossip::digests_on(1);
+  EXPECT_EQ(std::set(alone.begin(), alone.end()).size(), world().is_root() ? Gossip::count : 0);
+  for (const int ranks : {world().size(), (world().size() + 1) / 2})
+    EXPECT_EQ(Gossip::digests_on(ranks), alone) << ranks << " ranks";
+}
+
+TEST(VirtualEngineOnRanks, AnErrorOnOneRankEndsAllWithItsMessage) {
+  Scripted actor;
+  actor.start = [](Context& context) { context.set_timer(1ms, 0); };
+  actor.timer = [](Context& context) {
+    if (world().rank() == world().size() - 1 && context.now() > 5ms)
+      throw bad_input("the last rank objects");
+    context.send((world().rank() + 1) % world().size(), Message::of(Numbered{}), 1ms);
+    context.set_timer(context.now() + 1ms, 0);
+  };
+  EXPECT_EQ(error_of([&] { actor.run({}); }), "the last rank objects");
 }
 
 TEST(WallEngineOnRanks, KeepsSmallAndLargeMessagesInOrder) {

@@ -73,6 +73,9 @@ std::vector<Run> runs_of(const Subject& subject, std::string_view options) {
 }  // namespace gridcube::test
 
 int main(int argc, char** argv) try {
+  // Ranks then really share virtual runs however few the cores, in the programs that tests start
+  // too.
+  setenv("GRIDCUBE_ALL_RANKS", "1", 1);
   gridcube::World world;
   gridcube::test::the_world = &world;
   testing::InitGoogleMock(&argc, argv);

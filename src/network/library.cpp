@@ -39,7 +39,8 @@ Schedule Library::choose(const CollectiveCall& call) const {
 
 std::string Library::algorithm_name(const CollectiveCall& call) const {
   if (returns_at_once(call)) return "none";
-  const Algorithm algorithm = choice_for(algorithms::call_in(call, {call.collective})).algorithm;
+  const Algorithm algorithm =
+      choice_for(algorithms::call_in(call, {call.collective}), Among::all).algorithm;
   return std::string(entry_of(call.collective, algorithm).name);
 }
 
@@ -54,14 +55,15 @@ bool Library::returns_at_once(const CollectiveCall& call) const {
          is != reduce_scatter;
 }
 
-algorithms::Choice Library::choice_for(const CollectiveCall& call) const {
+algorithms::Choice Library::choice_for(const CollectiveCall& call, Among among) const {
   const std::optional<algorithms::Choice>& forced = overrides_[static_cast<int>(call.collective)];
   if (forced && forced->algorithm != Algorithm::two_level) return runnable(call, *forced);
   if (algorithms::suits_two_levels(call) &&
       (forced || (rules_->takes_two_levels != nullptr && rules_->takes_two_levels(call)))) {
     return {Algorithm::two_level};
   }
-  return runnable(call, rules_->flat(call));
+  const bool own_rules = among == Among::leaders && rules_->among_leaders != nullptr;
+  return runnable(call, own_rules ? rules_->among_leaders(call) : rules_->flat(call));
 }
 
 void Library::append(const CollectiveCall& call, algorithms::Stage stage,
@@ -69,7 +71,7 @@ void Library::append(const CollectiveCall& call, algorithms::Stage stage,
   if (!takes_part(call, stage)) return;
   const CollectiveCall part = call_in(call, stage);
   if (part.ranks == 1) return;
-  algorithms::Choice choice = choice_for(part);
+  algorithms::Choice choice = choice_for(part, stage.among);
   // A tree's ranges would go round past the node's last rank, into the next node's blocks.
   if (stage.among == Among::node && part.root != 0 &&
       !algorithms::works_on_vector(part.collective)) {

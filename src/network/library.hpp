@@ -51,7 +51,7 @@ class Library {
 
  private:
   bool returns_at_once(const CollectiveCall& call) const;
-  algorithms::Choice choice_for(const CollectiveCall& call) const;
+  algorithms::Choice choice_for(const CollectiveCall& call, algorithms::Among among) const;
   void append(const CollectiveCall& call, algorithms::Stage stage, Schedule& schedule) const;
 
   const algorithms::Rules* rules_;

@@ -146,6 +146,23 @@ bool han_takes(const Call& call) {
   }
 }
 
+// Between nodes `han` uses the non-blocking bcast and reduce, which have rules of their own.
+Choice han_leaders_choice(const Call& call) {
+  using enum Collective;
+  using enum Algorithm;
+  switch (call.collective) {
+    case allreduce:
+      return {reduce_bcast};
+    case bcast:
+      return {call.ranks <= 4 ? linear : binomial};
+    case reduce:
+      return {call.ranks > 2 && call.count >= power_of_two_in(call.ranks) ? rabenseifner
+                                                                          : binomial};
+    default:
+      return tuned_choice(call);
+  }
+}
+
 Choice mpich_bcast(const Call& call) {
   using enum Algorithm;
   // MPICH cuts the vector anywhere, and we only between items.
@@ -224,6 +241,7 @@ constexpr auto libraries = std::to_array<Rules>({
     {.name = "openmpi-5",
      .flat = tuned_choice,
      .takes_two_levels = han_takes,
+     .among_leaders = han_leaders_choice,
      .skips_empty_blocks = true},
 });
 

@@ -39,8 +39,7 @@ Schedule Library::choose(const CollectiveCall& call) const {
 
 std::string Library::algorithm_name(const CollectiveCall& call) const {
   if (returns_at_once(call)) return "none";
-  const Algorithm algorithm =
-      choice_for(algorithms::call_in(call, {call.collective}), Among::all).algorithm;
+  const Algorithm algorithm = choice_for(call, {call.collective}).algorithm;
   return std::string(entry_of(call.collective, algorithm).name);
 }
 
@@ -55,28 +54,29 @@ bool Library::returns_at_once(const CollectiveCall& call) const {
          is != reduce_scatter;
 }
 
-algorithms::Choice Library::choice_for(const CollectiveCall& call, Among among) const {
-  const std::optional<algorithms::Choice>& forced = overrides_[static_cast<int>(call.collective)];
-  if (forced && forced->algorithm != Algorithm::two_level) return runnable(call, *forced);
-  if (algorithms::suits_two_levels(call) &&
-      (forced || (rules_->takes_two_levels != nullptr && rules_->takes_two_levels(call)))) {
+algorithms::Choice Library::choice_for(const CollectiveCall& call, algorithms::Stage stage) const {
+  const CollectiveCall part = call_in(call, stage);
+  // A tree's ranges would go round past the node's last rank, into the next node's blocks.
+  if (stage.among == Among::node && part.root != 0 &&
+      !algorithms::works_on_vector(part.collective)) {
+    return {Algorithm::linear};
+  }
+  const std::optional<algorithms::Choice>& forced = overrides_[static_cast<int>(part.collective)];
+  if (forced && forced->algorithm != Algorithm::two_level) return runnable(part, *forced);
+  if (algorithms::suits_two_levels(part) &&
+      (forced || (rules_->takes_two_levels != nullptr && rules_->takes_two_levels(part)))) {
     return {Algorithm::two_level};
   }
-  const bool own_rules = among == Among::leaders && rules_->among_leaders != nullptr;
-  return runnable(call, own_rules ? rules_->among_leaders(call) : rules_->flat(call));
+  if (stage.among == Among::leaders && rules_->among_leaders != nullptr) {
+    return runnable(part, rules_->among_leaders(part, call.collective));
+  }
+  return runnable(part, rules_->flat(part));
 }
 
 void Library::append(const CollectiveCall& call, algorithms::Stage stage,
                      Schedule& schedule) const {
   if (!takes_part(call, stage)) return;
-  const CollectiveCall part = call_in(call, stage);
-  if (part.ranks == 1) return;
-  algorithms::Choice choice = choice_for(part, stage.among);
-  // A tree's ranges would go round past the node's last rank, into the next node's blocks.
-  if (stage.among == Among::node && part.root != 0 &&
-      !algorithms::works_on_vector(part.collective)) {
-    choice = {Algorithm::linear};
-  }
+  const algorithms::Choice choice = choice_for(call, stage);
   if (entry_of(stage.collective, choice.algorithm).pattern != nullptr) {
     schedule.parts_.at(schedule.part_count_++) = {
         stage, choice.algorithm, rules_->skips_empty_blocks,
@@ -92,9 +92,13 @@ void Library::append(const CollectiveCall& call, algorithms::Stage stage,
 std::optional<std::string> library_of_version(std::string_view version) {
   int major = 0;
   int minor = 0;
-  if (std::sscanf(std::string(version).c_str(), " Open MPI v%4d.%4d", &major, &minor) == 2) {
-    if (major >= 5) return "openmpi-5";
-    return major == 4 && minor >= 1 ? "openmpi-4.1" : "openmpi-4.0";
+  int patch = 0;
+  const std::string text(version);
+  if (std::sscanf(text.c_str(), " Open MPI v%4d.%4d.%4d", &major, &minor, &patch) >= 2) {
+    const std::array release{major, minor, patch};
+    if (release < std::array{4, 1, 0}) return "openmpi-4.0";
+    if (release < std::array{4, 1, 6}) return "openmpi-4.1";
+    return major < 5 ? "openmpi-4.1.6" : "openmpi-5";
   }
   // Libraries built on MPICH name themselves first, and have rules of their own.
   if (version.starts_with("MPICH Version")) return "mpich";

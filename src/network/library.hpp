@@ -31,8 +31,8 @@ class Schedule {
     std::uint16_t segment_kib = 0;
   };
 
-  // The most is a barrier on two levels, whose own barriers are each a reduce and a bcast.
-  std::array<Part, 5> parts_;
+  // At most two collectives of two levels each, or three stages of which one is two.
+  std::array<Part, 4> parts_;
   std::uint8_t part_count_ = 0;
 };
 
@@ -51,7 +51,7 @@ class Library {
 
  private:
   bool returns_at_once(const CollectiveCall& call) const;
-  algorithms::Choice choice_for(const CollectiveCall& call, algorithms::Among among) const;
+  algorithms::Choice choice_for(const CollectiveCall& call, algorithms::Stage stage) const;
   void append(const CollectiveCall& call, algorithms::Stage stage, Schedule& schedule) const;
 
   const algorithms::Rules* rules_;

@@ -13,7 +13,6 @@ Choice hypercube_choice(const Call& call) {
   using enum Collective;
   using enum Algorithm;
   switch (call.collective) {
-    case barrier:
     case allreduce:
       return {reduce_bcast};
     case scan:
@@ -146,14 +145,16 @@ bool han_takes(const Call& call) {
   }
 }
 
-// Between nodes `han` uses the non-blocking bcast and reduce, which have rules of their own.
-Choice han_leaders_choice(const Call& call) {
+// Between nodes, `han` builds reductions from the non-blocking reduce and bcast, which have rules
+// of their own.
+Choice han_leaders_choice(const Call& call, Collective whole) {
   using enum Collective;
   using enum Algorithm;
   switch (call.collective) {
     case allreduce:
       return {reduce_bcast};
     case bcast:
+      if (whole != allreduce) return tuned_choice(call);
       return {call.ranks <= 4 ? linear : binomial};
     case reduce:
       return {call.ranks > 2 && call.count >= power_of_two_in(call.ranks) ? rabenseifner
@@ -238,6 +239,7 @@ constexpr auto libraries = std::to_array<Rules>({
      .skips_empty_blocks = true},
     {.name = "openmpi-4.0", .flat = openmpi_40_choice},
     {.name = "openmpi-4.1", .flat = tuned_choice},
+    {.name = "openmpi-4.1.6", .flat = tuned_choice, .skips_empty_blocks = true},
     {.name = "openmpi-5",
      .flat = tuned_choice,
      .takes_two_levels = han_takes,

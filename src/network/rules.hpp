@@ -11,8 +11,8 @@ struct Rules {
   Choice (*flat)(const Call& call);
   // Whether it would run a call on two levels. Null if it never does.
   bool (*takes_two_levels)(const Call& call) = nullptr;
-  // Null if the leaders of nodes follow the flat rules.
-  Choice (*among_leaders)(const Call& call) = nullptr;
+  // Null if the leaders of nodes follow the flat rules. Their call is a stage of `whole`.
+  Choice (*among_leaders)(const Call& call, Collective whole) = nullptr;
   // A call without any bytes returns at once.
   bool skips_empty_calls = true;
   bool skips_empty_blocks = false;

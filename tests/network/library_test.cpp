@@ -134,6 +134,7 @@ TEST(LibraryRules, RefusesBadNamesWithTheChoices) {
 TEST(LibraryRules, KnowsLibrariesByTheirVersionTexts) {
   EXPECT_EQ(library_of_version("Open MPI v4.1.4, package: Debian OpenMPI"), "openmpi-4.1");
   EXPECT_EQ(library_of_version("Open MPI v4.0.3, package: Debian OpenMPI"), "openmpi-4.0");
+  EXPECT_EQ(library_of_version("Open MPI v4.1.6, package: Debian OpenMPI"), "openmpi-4.1.6");
   EXPECT_EQ(library_of_version("Open MPI v3.1.6"), "openmpi-4.0");
   EXPECT_EQ(library_of_version("Open MPI v5.0.7rc1"), "openmpi-5");
   EXPECT_EQ(library_of_version("MPICH Version:\t4.0.2\nMPICH Release date:"), "mpich");

@@ -25,8 +25,22 @@ std::string line_of(const CollectiveCall& call) {
                      call.count, call.item_bytes);
 }
 
+std::string output_of(const std::string& command) {
+  const Scratch scratch;
+  if (run_shell(command, scratch.path() / "log") != 0)
+    throw std::runtime_error(scratch.read("log"));
+  return scratch.read("log");
+}
+
+std::string installed_library() {
+  // Like `mpirun (Open MPI) 4.1.4`.
+  static const std::string version =
+      output_of("mpirun --version | sed -n 's/.*(Open MPI) /Open MPI v/p'");
+  return library_of_version(version).value_or("");
+}
+
 TrafficMatrix scheduled(const Trial& trial, std::span<const CollectiveCall> calls) {
-  const Library library("openmpi-4.1", trial.overrides);
+  const Library library(installed_library(), trial.overrides);
   TrafficMatrix traffic;
   for (CollectiveCall call : calls) {
     for (; call.rank < call.ranks; ++call.rank) {
@@ -42,13 +56,6 @@ TrafficMatrix scheduled(const Trial& trial, std::span<const CollectiveCall> call
     }
   }
   return traffic;
-}
-
-std::string output_of(const std::string& command) {
-  const Scratch scratch;
-  if (run_shell(command, scratch.path() / "log") != 0)
-    throw std::runtime_error(scratch.read("log"));
-  return scratch.read("log");
 }
 
 TrafficMatrix counted(const Trial& trial, std::span<const CollectiveCall> calls) {
@@ -167,7 +174,7 @@ Trial leaving_the_choice(Rank ranks, std::int64_t most_bytes) {
 
 class WithOpenMpi41 : public testing::TestWithParam<Rank> {
   void SetUp() override {
-    if (output_of("mpirun --version").find("(Open MPI) 4.1.") == std::string::npos) {
+    if (!installed_library().starts_with("openmpi-4.1")) {
       GTEST_SKIP() << "these counts are those of Open MPI 4.1";
     }
   }

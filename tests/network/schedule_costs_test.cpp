@@ -109,6 +109,7 @@ TEST(ScheduleCosts, OnlySomeLibrariesLeaveOutEmptyBlocks) {
   CollectiveCall call{
       .collective = alltoallv, .ranks = 3, .sent_bytes = sent, .received_bytes = received};
   EXPECT_EQ(trace({"openmpi-5", ""}, call), "<2 >2:5");
+  EXPECT_EQ(trace({"openmpi-4.1.6", ""}, call), "<2 >2:5");
   EXPECT_EQ(trace({"mpich", ""}, call), "<2 >2:5");
   EXPECT_EQ(trace({"openmpi-4.1", ""}, call), ">1:0 <2 >2:5 <1");
   EXPECT_EQ(trace({"hypercube", ""}, call), ">1:0 <1 >2:5 <2");

@@ -16,7 +16,7 @@ constexpr auto entries = [] {
       {barrier, dissemination, "dissemination", dissemination_barrier},
       {barrier, two_proc, "two_proc", doubling_barrier},
       {barrier, tree, "tree", tree_barrier},
-      {barrier, reduce_bcast, "reduce_bcast"},
+      {barrier, spanning_tree, "spanning_tree", spanning_tree_barrier},
       {barrier, two_level, "two_level"},
 
       {bcast, linear, "basic_linear", linear_bcast},

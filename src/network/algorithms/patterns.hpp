@@ -14,7 +14,7 @@ Pattern binomial_bcast, in_order_binomial_bcast, knomial_bcast;
 Pattern pipeline_reduce, chain_reduce, binary_reduce, in_order_binary_reduce, binomial_reduce;
 Pattern binomial_gather, binomial_scatter, tree_barrier;
 // The hypercube's, towards the root and away from it.
-Pattern spanning_tree_up, spanning_tree_down;
+Pattern spanning_tree_up, spanning_tree_down, spanning_tree_barrier;
 
 // rings.cpp
 Pattern ring_allreduce, ring_allgather, ring_reduce_scatter, neighbour_allgather;

@@ -15,7 +15,7 @@ std::span<const Stage> two_level_stages(Collective collective) {
   using enum Collective;
   switch (collective) {
     case barrier:
-      return in_a_row<on_node(barrier), on_leaders(barrier), on_node(bcast)>;
+      return in_a_row<on_node(barrier), on_leaders(barrier), on_node(barrier)>;
     case bcast:
       return in_a_row<on_leaders(bcast), on_node(bcast)>;
     case reduce:
@@ -44,6 +44,13 @@ Rank root_of(const Call& call) {
 Rank leader_of(const Call& call, std::int32_t node) {
   const Rank root = root_of(call);
   return call.layout->node_of(root) == node ? root : call.layout->ranks_on(node).front();
+}
+
+// A bcast or reduce of all the ranks' blocks may cut them between any two items, unless data moves
+// by them. Then each block is one item.
+bool cuts_blocks(const Call& call, Stage stage) {
+  return works_on_vector(stage.collective) && !works_on_vector(call.collective) &&
+         !call.carries_data && call.count > 0;
 }
 
 // Of a balanced layout.
@@ -80,15 +87,19 @@ bool suits_two_levels(const Call& call) {
 }
 
 bool takes_part(const Call& call, Stage stage) {
-  return stage.among != Among::leaders ||
-         leader_of(call, call.layout->node_of(call.rank)) == call.rank;
+  if (stage.among == Among::all) return true;
+  const std::int32_t node = call.layout->node_of(call.rank);
+  if (stage.among == Among::node) return call.layout->ranks_on(node).size() > 1;
+  return leader_of(call, node) == call.rank;
 }
 
 Call call_in(const Call& call, Stage stage) {
   Call part = call;
   part.collective = stage.collective;
   part.root = root_of(call);
-  if (works_on_vector(stage.collective)) {
+  if (cuts_blocks(call, stage)) {
+    part.count *= call.ranks;
+  } else if (works_on_vector(stage.collective)) {
     part.count = all_blocks(call).count;
     if (!works_on_vector(call.collective)) part.item_bytes = call.bytes();
   }
@@ -111,7 +122,13 @@ Call call_in(const Call& call, Stage stage) {
 }
 
 void renumber(const Call& call, Stage stage, Transfer& transfer) {
-  if (stage.among == Among::all || transfer.peer == nobody) return;
+  if (transfer.peer == nobody) return;
+  if (cuts_blocks(call, stage)) {
+    const std::int64_t end = transfer.blocks.first + transfer.blocks.count;
+    transfer.blocks.first /= call.count;
+    transfer.blocks.count = (end + call.count - 1) / call.count - transfer.blocks.first;
+  }
+  if (stage.among == Among::all) return;
   const bool by_rank = !works_on_vector(stage.collective);
   if (stage.among == Among::node) {
     const std::int32_t node = call.layout->node_of(call.rank);

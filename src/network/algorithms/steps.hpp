@@ -117,12 +117,12 @@ struct Segments {
   }
 };
 
-// The whole number of items that is nearest to a segment's size. Items larger than a segment are
-// not cut, and all go together.
+// The whole number of items that is nearest to a segment's size.
 inline std::int64_t segment_items(const Call& call, Tuning tuning) {
-  if (tuning.segment_bytes < call.item_bytes || tuning.segment_bytes >= call.bytes()) {
-    return std::max<std::int64_t>(call.count, 1);
-  }
+  const std::int64_t all = std::max<std::int64_t>(call.count, 1);
+  if (tuning.segment_bytes == 0 || tuning.segment_bytes >= call.bytes()) return all;
+  // Open MPI gives up on such items. With data they may be whole blocks, which it would have cut.
+  if (tuning.segment_bytes < call.item_bytes) return call.carries_data ? 1 : all;
   return (tuning.segment_bytes + (call.item_bytes - 1) / 2) / call.item_bytes;
 }
 

@@ -221,4 +221,9 @@ void spanning_tree_down(const Call& call, Tuning /*tuning*/, Steps& steps) {
   binomial_down(rooted_at_zero(call), any_number, steps);
 }
 
+void spanning_tree_barrier(const Call& call, Tuning tuning, Steps& steps) {
+  spanning_tree_up(call, tuning, steps);
+  spanning_tree_down(call, tuning, steps);
+}
+
 }  // namespace gridcube::network::algorithms

@@ -92,12 +92,13 @@ Metrics Dragonfly::metrics() const {
   const std::int64_t lanes = lanes_;
   metrics.links = nodes() + groups * size * (size - 1) / 2 + lanes * groups * (groups - 1) / 2;
 
-  std::vector<std::int64_t> degrees(switches(), size - 1);
+  // Each whole round of the links to another group gives every switch one.
+  std::vector<std::int64_t> degrees(switches(), size - 1 + lanes / size * (groups - 1));
   for (NodeId node = 0; node < nodes(); ++node) ++degrees[leaf_of(node)];
   for (NodeId pair = 0; pair < groups * groups; ++pair) {
     const NodeId from = pair / groups;
     const NodeId to = pair % groups;
-    for (NodeId lane = 0; from != to && lane < lanes_; ++lane)
+    for (NodeId lane = 0; from != to && lane < lanes % size; ++lane)
       ++degrees[owner_of(from, global_link(from, to, lane))];
   }
   metrics.degree = std::ranges::max(degrees);

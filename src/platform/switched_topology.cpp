@@ -75,8 +75,9 @@ std::vector<std::int32_t> SwitchedTopology::links_from_leaves(NodeId destination
 }
 
 void SwitchedTopology::measure_distances(Metrics& metrics, bool by_leaf) const {
-  constexpr std::int64_t most_routes = 1 << 26;
-  if (std::int64_t{by_leaf ? leaves() : nodes()} * switches() > most_routes) {
+  constexpr std::int64_t most_switches = 8192;
+  const std::int64_t destinations = by_leaf ? leaves() : nodes();
+  if (switches() > most_switches || destinations * switches() > most_switches * most_switches) {
     throw bad_input(
         "following the routes among {} nodes on {} switches would take too long.\nUse fewer "
         "nodes; a run has no such limit.",

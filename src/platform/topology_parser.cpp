@@ -162,7 +162,7 @@ ChosenTopology choose_slurm(const std::filesystem::path& file, const TopologyArg
   arguments.allow({"taper"});
   const auto topology = std::make_shared<const SlurmTopology>(
       read_slurm_switches(file), arguments.find("taper", parse_taper).value_or(1));
-  const auto make = [topology](NodeId nodes) {
+  const auto make = [topology](NodeId nodes) -> const auto& {
     check_room(nodes, topology->nodes());
     topology->check_joined(nodes);
     return topology;

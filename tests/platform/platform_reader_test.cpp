@@ -137,4 +137,18 @@ TEST_F(MachineFiles, YieldTheirNetworkToAPlatformFile) {
   EXPECT_THAT(error_of([&] { read_platform(point); }), HasSubstr("--latency: the platform file"));
 }
 
+TEST_F(Shell, APlatformHasTheDistancesOfItsRoutes) {
+  folder.write("p.xml", R"(<platform version="4.1"><zone id="all" routing="Full">
+      <cluster id="c" prefix="n" suffix="" radical="1-4" speed="1Gf" bw="1GBps" lat="1us"
+               bb_bw="500MBps" bb_lat="5us"/></zone></platform>)");
+  const auto metrics = sh("gridcube topology --platform p.xml --json").json().at(0);
+  EXPECT_EQ(metrics["nodes"], 4);
+  EXPECT_EQ(metrics["diameter"], 3);
+  EXPECT_EQ(metrics["mean_distance"], 3);
+  const auto route = sh("gridcube route --platform p.xml n1 n4 --json").json().at(0);
+  EXPECT_EQ(route["hops"], 3);
+  EXPECT_DOUBLE_EQ(route["latency_s"], 7e-6);
+  EXPECT_EQ(route["bandwidth_bytes_per_s"], 5e8);
+}
+
 }  // namespace gridcube::test

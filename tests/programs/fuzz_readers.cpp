@@ -80,7 +80,7 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
     topology->route(0, topology->nodes() - 1);
   } else if (sample == "study.toml") {
     study::read_study(world, file);
-  } else if (sample == "machine.toml") {
+  } else if (sample == "machine.toml" || sample == "cluster.toml") {
     to_toml(read_platform(settings.set(machine_parameter::machine, file)));
   } else if (sample == "topology.conf") {
     const ChosenTopology chosen = parse_topology(file);

@@ -78,7 +78,7 @@ struct Platform {
 
   // What a link costs once `delay` has multiplied its times.
   Link delayed(const Link& cost) const;
-  double speed_of(NodeId node) const;
+  double speed_of(NodeId id) const;
   // The mean over the first `nodes`, unless all have one speed.
   std::optional<double> mean_speed(NodeId nodes) const;
   // The fewest among the first `nodes`.

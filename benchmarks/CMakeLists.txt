@@ -4,7 +4,7 @@ add_executable(calendar_benchmark calendar.cpp)
 target_link_libraries(calendar_benchmark PRIVATE gridcube::gridcube)
 
 # peers/run builds these itself. They are named here so that the linter sees them.
-foreach(peer exchange pi sort mpi_farm s4u_farm)
+foreach(peer alltoall exchange pi sort mpi_farm s4u_farm)
   add_library(peer_${peer} OBJECT EXCLUDE_FROM_ALL peers/${peer}.cpp)
   target_compile_features(peer_${peer} PRIVATE cxx_std_17)
   target_link_libraries(peer_${peer} PRIVATE MPI::MPI_CXX)

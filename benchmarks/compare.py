@@ -6,6 +6,7 @@ Usage: compare.py [SECTION...]
 import gzip
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from growth import growth
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = str(ROOT / "build/gridcube")
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+SHARING = "mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 -n".split()
+FAT_TREE = "--topology fat-tree(nodes_per_switch=8,taper=2) --switching cut-through"
 Figures = dict[str, Any]
 
 
@@ -28,11 +31,14 @@ def output_of(command: list[str]) -> str:
 
 
 def gridcube(arguments: str, ranks: int = 0) -> list[Figures]:
+    return runs_of(["mpirun", "-n", str(ranks)] if ranks else ONE_CORE, PROGRAM, arguments)
+
+
+def runs_of(launcher: list[str], program: str, arguments: str) -> list[Figures]:
     """Its runs, each with the whole process's `process_s` and `max_rss_mib`."""
-    launcher = ["mpirun", "-n", str(ranks)] if ranks else ONE_CORE
     with tempfile.TemporaryDirectory() as folder:
         command = ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/rss", *launcher]
-        command += [PROGRAM, *arguments.split()]
+        command += [program, *arguments.split()]
         start = time.perf_counter()
         lines = output_of([*command, "--json", "--out", f"{folder}/r.h5"])
         process = {
@@ -118,6 +124,116 @@ def ranks() -> None:
     show(arguments, f"{two:.2f} s on 2 ranks", f"{one:.2f} s on 1", one / two, 1.6)
 
 
+def show_at_most(work: str, figure: float, unit: str, limit: float) -> None:
+    verdict = "met" if figure <= limit else "MISSED"
+    print(f"{work}: {figure:.2f} {unit}, target at most {limit}: {verdict}")
+
+
+def in_turn(arguments: str, *ways: tuple[list[str], str]) -> list[Figures]:
+    """For each launcher and program, the middle one of three runs."""
+    rounds = [[runs_of(*way, arguments)[0] for way in ways] for _ in range(3)]
+    return [sorted(runs, key=lambda run: float(run["process_s"]))[1] for runs in zip(*rounds)]
+
+
+def all_to_all(algorithm: str, nodes: int, ranks_per_node: int) -> str:
+    return (
+        f"bench alltoall --bytes 4KiB --nodes {nodes} --ranks-per-node {ranks_per_node} "
+        f"{FAT_TREE} --algorithm alltoall={algorithm}"
+    )
+
+
+def large_collectives() -> None:
+    theirs = peer("smpi-alltoall 32 32 4096")
+    pairwise = race(all_to_all("pairwise", 32, 32), theirs, 30)
+    assert pairwise["messages"] == theirs["messages"], "the patterns differ"
+    linear = typical(f"{all_to_all('linear', 32, 32)} --clock virtual")
+    for name, small in ("pairwise", pairwise), ("linear", linear):
+        large = gridcube(f"{all_to_all(name, 128, 128)} --clock virtual")[0]
+        small_ns, large_ns = (1e9 * run["process_s"] / run["messages"] for run in (small, large))
+        print(f"{name} all-to-all on 128 nodes of 128 ranks: {large['process_s']:.1f} s")
+        show_at_most("  memory", large["max_rss_mib"], "MiB", 1024)
+        each = f"  a message, {large_ns:.0f} ns against {small_ns:.0f} ns on 32 nodes of 32"
+        show_at_most(each, large_ns / small_ns, "times", 2)
+    allreduce = "bench allreduce --bytes 8 --nodes 8192 --ranks-per-node 128"
+    million = gridcube(f"{allreduce} {FAT_TREE} --clock virtual")[0]
+    show_at_most(f"{allreduce}, {million['process_s']:.1f} s", million["max_rss_mib"], "MiB", 2048)
+
+
+def against_release() -> None:
+    before = os.environ.get("GRIDCUBE_BEFORE")
+    if not before:
+        print("Set GRIDCUBE_BEFORE to the gridcube of release 0.1.0 to compare with it.")
+        return
+    for arguments in (
+        "bench exchange --nodes 1024",
+        "bench exchange --nodes 16384",
+        "bench pi --size 1e8 --nodes 16384",
+        "bench sort --size 4194304 --nodes 16384",
+        "bench pi --nodes 1048576",
+        "balance --grid 2/5/25 --tasks 1e6 --policy central",
+        "balance --grid 2/5/25 --tasks 1e6 --policy hierarchical",
+        "balance --grid 10/10/100 --tasks 1e6 --policy central",
+        "balance --grid 10/10/100 --tasks 1e6 --policy hierarchical",
+    ):
+        runs = in_turn(f"{arguments} --clock virtual", (ONE_CORE, PROGRAM), (ONE_CORE, before))
+        now, then = (run["process_s"] for run in runs)
+        show_at_most(f"{arguments}, {now:.3f} s against {then:.3f} s", now / then, "times", 1.1)
+
+
+def emulated_figures(run: Figures) -> Figures:
+    real = "ranks", "oversubscribed", "wall_s", "process_s", "max_rss_mib"
+    return {key: value for key, value in run.items() if key not in real}
+
+
+def shared_runs() -> None:
+    arguments = f"{all_to_all('pairwise', 64, 64)} --clock virtual"
+    one, two = in_turn(arguments, *((["mpirun", "-n", n], PROGRAM) for n in "12"))
+    assert emulated_figures(one) == emulated_figures(two), "two ranks gave other figures"
+    times = f"{two['process_s']:.2f} s on 2 ranks", f"{one['process_s']:.2f} s on 1"
+    show(arguments, *times, one["process_s"] / two["process_s"], 1.6)
+
+    arguments = f"{all_to_all('pairwise', 64, 32)} --clock virtual"
+    cores = [str(core) for core in sorted(os.sched_getaffinity(0))[:2]]
+    launcher = ["taskset", "-c", ",".join(cores), *SHARING]
+    loop = ["sh", "-c", "while :; do :; done"]
+    busy = [subprocess.Popen(["taskset", "-c", core, *loop]) for core in cores]
+    try:
+        one, eight = in_turn(arguments, *(([*launcher, n], PROGRAM) for n in "18"))
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+    assert emulated_figures(one) == emulated_figures(eight), "eight ranks gave other figures"
+    work = f"8 ranks on 2 busy cores, {eight['process_s']:.2f} s against {one['process_s']:.2f} s"
+    show_at_most(f"{work} on 1", eight["process_s"] / one["process_s"], "times", 3)
+
+
+def clusters() -> None:
+    large_collectives()
+    against_release()
+    shared_runs()
+
+
+def lammps() -> None:
+    if not shutil.which("lmp"):
+        print("Install Debian's lammps to record and replay it.")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        recording = f"{folder}/lammps.h5"
+        # Each of these shortens the start of many ranks on one host.
+        launcher = ["env", "OMPI_MCA_pml=ob1", "HWLOC_COMPONENTS=-linuxio,-pci", *SHARING, "256"]
+        program = ["lmp", "-in", str(ROOT / "benchmarks/lennard-jones.lammps"), "-log", "none"]
+        record = [PROGRAM, "record", "--out", recording, "--"]
+        output_of([*launcher, "-x", "OMP_NUM_THREADS=1", *record, *program])
+        for cores in 128, 32, 1:
+            machine = f"--ranks-per-node {cores} {FAT_TREE}"
+            run = gridcube(f"replay {recording} {machine} --no-tolerance")[0]
+            print(
+                f"{256 // cores} nodes of {cores}: emulated time_s {run['time_s']:.4f}, "
+                f"network_bytes {run['network_bytes']:,}"
+            )
+
+
 def prediction_error(measured: float, emulated: float) -> str:
     return (
         f"measured {measured:.4f} s, emulated {emulated:.4f} s, "
@@ -162,13 +278,11 @@ def replay() -> None:
     with tempfile.TemporaryDirectory() as folder:
         machine, recording = f"{folder}/machine.toml", f"{folder}/app.h5"
         two = ["mpirun", "-n", "2"]
-        sharing = ["mpirun", "--oversubscribe", "--bind-to", "none"]
-        sharing += ["--mca", "mpi_yield_when_idle", "1", "-n"]
         record = [PROGRAM, "record", "--force", "--out", recording, "--"]
         output_of([*two, PROGRAM, "calibrate", "--out", machine])
         for mode, rounds in ("even", "100"), ("uneven", "100"), ("ping-pong", "5000"):
             real = elapsed([*two, tour, mode, rounds])
-            output_of([*ONE_CORE, *sharing, "2", *record, tour, mode, rounds])
+            output_of([*ONE_CORE, *SHARING, "2", *record, tour, mode, rounds])
             emulated = gridcube(f"replay {recording} --machine {machine}")[0]["time_s"]
             print(f"{mode}: {prediction_error(real, emulated)}")
 
@@ -181,12 +295,12 @@ def replay() -> None:
 
         exchange = f"{folder}/exchange"
         output_of(["mpicxx", "-O2", str(ROOT / "benchmarks/peers/exchange.cpp"), "-o", exchange])
-        output_of([*sharing, "256", *record, exchange, "300", "1024"])
+        output_of([*SHARING, "256", *record, exchange, "300", "1024"])
         ours = typical(f"replay {recording} --no-tolerance")
         theirs = peer("smpi-exchange 256 300 1024")
         assert ours["point_to_point_messages"] == theirs["messages"], "the patterns differ"
         times = f"{ours['process_s']:.3f} s", f"{theirs['peer']} {theirs['wall_s']:.2f} s"
-        show("exchange on 256 ranks", *times, theirs["wall_s"] / ours["process_s"], 20)
+        show("exchange on 256 ranks", *times, theirs["wall_s"] / ours["process_s"], 25)
 
 
 def study() -> None:
@@ -214,7 +328,7 @@ def farm() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, study,
-    farm,
+    farm, clusters, lammps,
 ]
 
 

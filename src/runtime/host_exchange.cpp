@@ -15,6 +15,16 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t cache_line_bytes = 64;
 
+// Moves this thread to another of its processors, and leaves it free to move again.
+void leave_cpu(int cpu) {
+  std::array<cpu_set_t, 8> allowed{};
+  sched_getaffinity(0, sizeof allowed, allowed.data());
+  auto others = allowed;
+  CPU_CLR_S(cpu, sizeof others, others.data());
+  sched_setaffinity(0, sizeof others, others.data());
+  sched_setaffinity(0, sizeof allowed, allowed.data());
+}
+
 // What one rank tells all the others in one round.
 struct alignas(cache_line_bytes) Bulletin {
   Horizon horizon;
@@ -75,7 +85,7 @@ class HostExchange final : public WindowExchange {
       has_more = publish(own, outboxes);
       for (int step = 1; step < ranks_; ++step) {
         const int from = (rank_ + ranks_ - step) % ranks_;
-        const Bulletin& bulletin = await(boards_[from]);
+        const Bulletin& bulletin = await(from);
         const std::uint32_t begin = bulletin.end_of(step - 1);
         read(std::span(bulletin.bytes).subspan(begin, bulletin.end_of(step) - begin), peers_[from],
              queue);
@@ -101,7 +111,7 @@ class HostExchange final : public WindowExchange {
     }
     bulletin.horizon = horizon;
     bulletin.has_more = has_more;
-    if (const int cpu = sched_getcpu(); cpu != cpu_) board.cpu = cpu_ = cpu;
+    note_cpu();
     board.published.ring();
     return has_more;
   }
@@ -146,7 +156,18 @@ class HostExchange final : public WindowExchange {
     }
   }
 
-  const Bulletin& await(Board& board) const {
+  void note_cpu() {
+    if (const int cpu = sched_getcpu(); cpu != cpu_) boards_[rank_].cpu = cpu_ = cpu;
+  }
+
+  const Bulletin& await(int rank) {
+    Board& board = boards_[rank];
+    // Where other programs keep all cores busy, Linux puts ranks that wake each other on one, and
+    // every window then costs two context switches.
+    if (has_own_core_ && board.cpu == cpu_ && rank < rank_) {
+      leave_cpu(cpu_);
+      note_cpu();
+    }
     // A rank is never more than one round ahead of another, or behind it.
     const std::uint32_t behind = round_ - 1;
     if (has_own_core_ && board.cpu != cpu_) spin_while(board.published, behind);

@@ -1,5 +1,6 @@
 #include "gridcube/balance/balance.hpp"
 
+#include "balance/machine_reader.hpp"
 #include "balance/scenario_reader.hpp"
 #include "core/line_reader.hpp"
 
@@ -21,12 +22,8 @@ Unused unused_by_balance(const ScenarioFile& file, const Settings& point) {
     unused.add({&trace_columns, &trace_unit, &trace_partition},
                "this is for the trace of --workload.");
   }
-  if (point.has(platform)) {
-    unused.add_unless_given(
-        point, {&speed, &instructions, &network_latency, &network_bandwidth, &cluster_latency,
-                &cluster_bandwidth, &grid_latency, &grid_bandwidth});
-  }
-  if (!file.cluster_speeds.empty()) unused.add_unless_given(point, {&speed});
+  if (names_machine_file(point)) unused.add_unless_given(point, {&instructions});
+  add_unused_of_machine(unused, file, point);
   return unused;
 }
 
@@ -63,6 +60,10 @@ Parameters parameters() {
                                   &clock_parameter,
                                   &grid,
                                   &platform,
+                                  &machine,
+                                  &topology,
+                                  &nodes,
+                                  &ranks_per_node,
                                   &speed,
                                   &network_latency,
                                   &network_bandwidth,
@@ -70,6 +71,13 @@ Parameters parameters() {
                                   &cluster_bandwidth,
                                   &grid_latency,
                                   &grid_bandwidth,
+                                  &machine_parameter::latency,
+                                  &machine_parameter::bandwidth,
+                                  &machine_parameter::delay,
+                                  &machine_parameter::switching,
+                                  &machine_parameter::node_latency,
+                                  &machine_parameter::node_bandwidth,
+                                  &machine_parameter::memory_bandwidth,
                                   &workload,
                                   &trace_columns,
                                   &trace_unit,

@@ -76,15 +76,14 @@ void compare(World& world, Comparison comparison,
     // These stand only if real delays distorted none of them.
     timing.scale = choose_time_scale(world, scenario, names);
     std::vector<Result> results;
-    for (const std::string& name : names)
-      results.push_back(run_policy(world, scenario, name, timing));
+    for (const std::string& name : names) results.push_back(run(world, {scenario, name, timing}));
     timing.scale = world.broadcast(world.is_root() ? calmer_time_scale(results) : 0.0);
     if (timing.scale == 0) {
       for (Result& result : results) hand_over(std::move(result));
       return;
     }
   }
-  for (const std::string& name : names) hand_over(run_policy(world, scenario, name, timing));
+  for (const std::string& name : names) hand_over(run(world, {scenario, name, timing}));
 }
 
 }  // namespace gridcube::balance

@@ -13,14 +13,11 @@ void Courier::post(PeId to, Message message) {
   const Level level = venue_.grid().common_level(pe_, to);
   ++messages_sent_;
   venue_.traffic.note_bytes[level] += std::ssize(message.bytes());
-  // Timed alike whatever their size, so that they stay in order.
-  constexpr std::int64_t typical_bytes = 128;
-  venue_.context->send(to, std::move(message), venue_.grid().links[level].transit(typical_bytes));
+  venue_.context->send(to, std::move(message), venue_.interconnect.note_delay(pe_, to, level));
 }
 
 void Courier::tell_ledger(Message message) {
-  venue_.context->send(ledger_id(venue_.grid()), std::move(message),
-                       venue_.grid().link(pe_, 0).latency);
+  venue_.context->send(ledger_id(venue_.grid()), std::move(message), venue_.grid().latency(pe_, 0));
 }
 
 void Courier::ship(Address to, Source source, std::span<const Task> tasks) {
@@ -48,23 +45,18 @@ void Courier::ship_part(Address to, Source source, std::span<const Task> tasks,
     real->pack(tasks, with_cargo);
     items = with_cargo;
   }
-  Shipment shipment{to.level, source, ++serial_, static_cast<std::uint32_t>(tasks.size())};
-  if (to.pe == pe_) return venue_.context->send(pe_, Message::of(shipment, items), {});
+  Message message = Message::of(Shipment{.sender = pe_,
+                                         .to = to.level,
+                                         .source = source,
+                                         .serial = ++serial_,
+                                         .tasks = static_cast<std::uint32_t>(tasks.size())},
+                                items);
+  if (to.pe == pe_) return venue_.context->send(pe_, std::move(message), {});
 
-  const Level level = venue_.grid().common_level(pe_, to.pe);
-  const Link& link = venue_.grid().links[level];
-  Time& free_at = link_free_at_[level];
-  free_at = std::max(free_at, venue_.now) + link.hold(bytes);
-  shipment.transit = free_at + link.latency - venue_.now;
-  Message message = Message::of(shipment, items);
-  message.add_ballast(static_cast<std::uint32_t>(std::min(bytes, limits::message_bytes)));
-  venue_.context->send(to.pe, std::move(message), shipment.transit);
-
+  venue_.interconnect.ship(*venue_.context, to.pe, bytes, std::move(message));
   ++messages_sent_;
-  venue_.traffic.task_bytes[level] += bytes;
-  if (venue_.guarded())
-    unacknowledged_[serial_] = {venue_.now + shipment.transit + venue_.heartbeat,
-                                custody_of(tasks)};
+  venue_.traffic.task_bytes[venue_.grid().common_level(pe_, to.pe)] += bytes;
+  if (venue_.guarded()) unacknowledged_[serial_] = {custody_of(tasks)};
 }
 
 void Courier::take_custody(std::span<Task> tasks, const Holding& holding) {
@@ -77,9 +69,14 @@ void Courier::take_custody(std::span<Task> tasks, const Holding& holding) {
   tell_ledger(Message::of(holding, std::span<const Custody>(custody_of(tasks))));
 }
 
+void Courier::on_unanswered(const Unanswered& unanswered) {
+  const auto pending = unacknowledged_.find(unanswered.serial);
+  if (pending != unacknowledged_.end()) pending->second.is_overdue = true;
+}
+
 void Courier::give_up_on_overdue() {
   std::erase_if(unacknowledged_, [&](const auto& entry) {
-    if (entry.second.deadline > venue_.now) return false;
+    if (!entry.second.is_overdue) return false;
     tell_ledger(Message::of(Undelivered{}, std::span<const Custody>(entry.second.tasks)));
     return true;
   });

@@ -6,7 +6,7 @@
 
 namespace gridcube::balance {
 
-// All that one member sends, timed by the link model and counted. Where members can fail, it
+// All that one member sends, counted. Where members can fail, it
 // answers for each shipment until the receiver has acknowledged it.
 class Courier {
  public:
@@ -25,6 +25,7 @@ class Courier {
   void on_acknowledgement(const Acknowledgement& acknowledgement) {
     unacknowledged_.erase(acknowledgement.serial);
   }
+  void on_unanswered(const Unanswered& unanswered);
   // Hands shipments that went unanswered back to the ledger.
   void give_up_on_overdue();
   bool awaits_acknowledgements() const { return !unacknowledged_.empty(); }
@@ -34,8 +35,8 @@ class Courier {
 
  private:
   struct Pending {
-    Time deadline;
     std::vector<Custody> tasks;
+    bool is_overdue = false;
   };
 
   void ship_part(Address to, Source source, std::span<const Task> tasks, std::int64_t bytes);
@@ -45,8 +46,6 @@ class Courier {
   PeId pe_;
   std::uint32_t serial_ = 0;
   std::int64_t messages_sent_ = 0;
-  // A member sends one shipment at a time over each level's link.
-  PerLevel<Time> link_free_at_;
   std::map<std::uint32_t, Pending> unacknowledged_;
 };
 

@@ -92,11 +92,11 @@ void Ledger::on_timer(Context& context, Token /*token*/) {
 void Ledger::submit(Context& context, std::span<const Task> tasks) {
   for (std::size_t done = 0; done < tasks.size(); done += most_at_once) {
     const auto part = tasks.subspan(done, std::min(most_at_once, tasks.size() - done));
-    context.send(
-        root_.pe,
-        Message::of(Shipment{Level::grid, Source::user, 0, static_cast<std::uint32_t>(part.size())},
-                    part),
-        venue_.grid().link(0, root_.pe).latency);
+    const Shipment shipment{.sender = ledger_id(venue_.grid()),
+                            .to = Level::grid,
+                            .source = Source::user,
+                            .tasks = static_cast<std::uint32_t>(part.size())};
+    context.send(root_.pe, Message::of(shipment, part), venue_.grid().latency(0, root_.pe));
     if (venue_.guarded()) unconfirmed_.push_back({context.now(), custody_of(part)});
   }
 }
@@ -123,7 +123,7 @@ void Ledger::rehome(Context& context, PeId home, std::span<const std::int32_t> i
     const std::vector<Task> tasks =
         reissue(indices.subspan(done, std::min(most_at_once, indices.size() - done)));
     context.send(substitute, Message::of(Rehoming{}, std::span(tasks)),
-                 venue_.grid().link(0, substitute).latency);
+                 venue_.grid().latency(0, substitute));
   }
 }
 

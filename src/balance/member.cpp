@@ -52,11 +52,20 @@ void Member::on_start(Context& context) {
 }
 
 void Member::on_message(Context& context, Message message) {
-  // Like any submission to a home, a rehoming does not need the member to be there.
-  if (state_ == State::down && message.kind<Kind>() != Kind::rehoming) return;
+  const Kind kind = message.kind<Kind>();
+  // Links do not fail with the members that run them.
+  if (kind == Kind::shipment && !message.head<Shipment>().route.has_arrived)
+    return venue_.interconnect.relay(context, id_, std::move(message));
+  if (kind == Kind::unanswered) return courier_.on_unanswered(message.head<Unanswered>());
   enter(context);
-  if (message.from() != id_ && message.from() != ledger_id(grid())) ++messages_received_;
-  switch (message.kind<Kind>()) {
+  // Like any submission to a home, a rehoming does not need the member to be there.
+  if (state_ == State::down && kind != Kind::rehoming) {
+    if (kind == Kind::shipment) leave_unanswered(message.head<Shipment>());
+    return;
+  }
+  if (is_another_pe(kind == Kind::shipment ? message.head<Shipment>().sender : message.from()))
+    ++messages_received_;
+  switch (kind) {
     case Kind::shipment:
       on_shipment(message);
       break;
@@ -154,10 +163,15 @@ void Member::on_offer(const Message& message) {
   log_load();
 }
 
+void Member::leave_unanswered(const Shipment& shipment) {
+  if (!is_another_pe(shipment.sender)) return;
+  venue_.context->send(shipment.sender, Message::of(Unanswered{shipment.serial}), venue_.heartbeat);
+}
+
 void Member::on_shipment(const Message& message) {
   const Shipment& shipment = message.head<Shipment>();
   const std::span<Task> tasks = message.items<Shipment, Task>().first(shipment.tasks);
-  const bool moved = message.from() != id_ && message.from() != ledger_id(grid());
+  const bool moved = is_another_pe(shipment.sender);
   for (Task& task : tasks) {
     task.ready = message.due();
     if (moved) ++task.moves;
@@ -166,11 +180,11 @@ void Member::on_shipment(const Message& message) {
     real->unpack(tasks, message.items<Shipment, std::byte>().subspan(tasks.size_bytes()));
   }
   courier_.take_custody(tasks,
-                        {.link = moved ? grid().common_level(message.from(), id_) : Level::pe,
+                        {.link = moved ? grid().common_level(shipment.sender, id_) : Level::pe,
                          .transit = shipment.transit,
                          .is_to_run = shipment.to == Level::pe && takes_work()});
   if (moved && venue_.guarded())
-    courier_.post(message.from(), Message::of(Acknowledgement{shipment.serial}));
+    courier_.post(shipment.sender, Message::of(Acknowledgement{shipment.serial}));
 
   Station* seat = shipment.to != Level::pe || takes_work() ? station(shipment.to) : nullptr;
   if (seat == nullptr) {

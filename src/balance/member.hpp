@@ -58,6 +58,7 @@ class Member final : public Actor {
   };
 
   const Grid& grid() const { return venue_.grid(); }
+  bool is_another_pe(ActorId actor) const { return actor != id_ && actor != ledger_id(grid()); }
   void enter(Context& context);
   static Token token_of(Alarm alarm);
   void set_timer(Time time, Timer timer, Level level = Level::pe);
@@ -67,6 +68,7 @@ class Member final : public Actor {
   void on_rehoming(const Message& message);
   void on_offer(const Message& message);
   void on_shipment(const Message& message);
+  void leave_unanswered(const Shipment& shipment);
   void on_report(const Message& message);
   void on_request(const Message& message);
   void on_task_end();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gridcube/balance/scenario.hpp"
+#include "gridcube/network/transit.hpp"
 
 // The messages between members, and between them and the ledger.
 namespace gridcube::balance {
@@ -9,6 +10,7 @@ enum class Kind {
   request = Request::Head::kind,
   shipment,
   acknowledgement,
+  unanswered,
   report,
   beat,
   // From the ledger.
@@ -47,12 +49,20 @@ inline Terms shared_from(Level level, Terms terms) {
 // Its items are the tasks, followed by any cargo of real ones.
 struct Shipment {
   static constexpr Kind kind = Kind::shipment;
-  Level to;
-  Source source;
-  std::uint32_t serial;
-  std::uint32_t tasks;
-  // By the link model.
+  // One that crosses no link has arrived from the start.
+  network::Transit route{.has_arrived = true};
+  ActorId sender = 0;
+  Level to = Level::pe;
+  Source source = Source::user;
+  std::uint32_t serial = 0;
+  std::uint32_t tasks = 0;
+  // Whose router has it next.
+  NodeId vertex = 0;
+  Time sent_at{};
+  // So far, by the link model.
   Duration transit{};
+  // On a grid's tree, what it has yet to pay of its level's latency.
+  Duration latency_left{};
 };
 
 // Its items are tasks whose home is gone for good, and which now belong to the receiver.
@@ -73,6 +83,13 @@ struct Halt {
 
 struct Acknowledgement {
   static constexpr Kind kind = Kind::acknowledgement;
+  std::uint32_t serial;
+};
+
+// Stands for the sender's timeout, a heartbeat after its shipment reached a member that was down.
+// The sender could not set that timer itself, since it cannot know how long shared links will take.
+struct Unanswered {
+  static constexpr Kind kind = Kind::unanswered;
   std::uint32_t serial;
 };
 

@@ -1,5 +1,6 @@
 #include "balance/scenario_file.hpp"
 
+#include "balance/machine_reader.hpp"
 #include "core/line_reader.hpp"
 #include "core/toml_file.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -54,7 +55,8 @@ ScenarioFile::ScenarioFile(const Settings& options) {
       events.push_back(read_event(file, *event));
     }
     if (!shape.empty()) {
-      for (const Parameter* other : {&parameter::grid, &parameter::platform})
+      for (const Parameter* other :
+           {&parameter::grid, &parameter::platform, &parameter::machine, &parameter::topology})
         settings.refuse(*other, "the [[grid.cluster]] tables already give the grid.");
     }
   }
@@ -62,10 +64,13 @@ ScenarioFile::ScenarioFile(const Settings& options) {
   if (options.has(parameter::workload)) {
     settings.unset(parameter::tasks).unset(parameter::instructions).unset(parameter::arrivals);
   }
-  if (options.has(parameter::grid) || options.has(parameter::platform)) {
-    settings.unset(parameter::grid).unset(parameter::platform);
+  if (options.has(parameter::grid) || names_machine(options)) {
+    settings.unset(parameter::grid).unset(parameter::platform).unset(parameter::topology);
     shape.clear();
   }
+  // A machine file also describes the nodes of another platform or topology.
+  if (options.has(parameter::grid))
+    settings.unset(parameter::machine).unset(parameter::nodes).unset(parameter::ranks_per_node);
   if (shape.empty() || options.has(parameter::speed)) cluster_speeds.clear();
   settings.override_with(options);
 }

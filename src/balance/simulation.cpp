@@ -25,20 +25,21 @@ Cast cast_on_real_ranks(const Scenario& scenario) {
 }
 
 // Deals out whole groups, as large as will still give every rank one, since the links between
-// larger groups are slower and so allow longer windows.
-Cast cast_virtually(const Grid& grid, std::int64_t most_ranks) {
+// larger groups are slower and so allow longer windows. A machine's nodes are never parted.
+Cast cast_virtually(const Scenario& scenario, const Interconnect& interconnect,
+                    std::int64_t most_ranks) {
+  const Grid& grid = scenario.grid;
   Cast cast{.rank_of = std::vector<int>(grid.pes())};
-  Duration lookahead = never;
-  for (Level unit = Level::cluster;
-       cast.ranks_used() < std::min<std::int64_t>(most_ranks, grid.pes()); unit = below(unit)) {
-    const std::int64_t groups = grid.groups(unit);
+  for (const Level unit : {Level::cluster, Level::network, Level::pe}) {
+    const Partition* nodes = unit == Level::pe ? scenario.partition.get() : nullptr;
+    const std::int64_t groups = nodes != nullptr ? nodes->nodes() : grid.groups(unit);
     if (groups == grid.groups(above(unit))) continue;
-    lookahead = std::min(lookahead, grid.links[above(unit)].latency);
-    if (lookahead == Duration{}) break;
+    const Duration lookahead = interconnect.lookahead(unit);
+    if (cast.ranks_used() == most_ranks || lookahead == Duration{}) break;
     cast.lookahead = lookahead;
     for (PeId pe = 0; pe < grid.pes(); ++pe) {
-      cast.rank_of[pe] =
-          static_cast<int>(grid.group_of(unit, pe) * std::min(most_ranks, groups) / groups);
+      const std::int32_t group = nodes != nullptr ? nodes->node_of(pe) : grid.group_of(unit, pe);
+      cast.rank_of[pe] = static_cast<int>(group * std::min(most_ranks, groups) / groups);
     }
   }
   return cast;
@@ -158,9 +159,10 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
   const auto [name, make_policy] = policies().find(policy);
   const bool ideally = name == ideal_policy;
   check_policy(world, scenario, name, timing.clock);
-  Cast cast = timing.clock == Clock::wall
-                  ? cast_on_real_ranks(scenario)
-                  : cast_virtually(grid, timing.shared ? useful_virtual_ranks(world) : 1);
+  Interconnect interconnect(scenario);
+  const int most_ranks = timing.shared ? useful_virtual_ranks(world) : 1;
+  Cast cast = timing.clock == Clock::wall ? cast_on_real_ranks(scenario)
+                                          : cast_virtually(scenario, interconnect, most_ranks);
   cast.rank_of.push_back(0);
   timing.origin = world.broadcast(first_submit(scenario.workload));
 
@@ -170,7 +172,11 @@ History simulate(World& world, const Scenario& scenario, std::string_view policy
 
   constexpr std::size_t samples_in_all = 1 << 18;
   const Roster roster(scenario, timing.origin);
-  Venue venue{scenario, roster, make_policy, heartbeat_for(world, scenario, timing),
+  Venue venue{scenario,
+              roster,
+              interconnect,
+              make_policy,
+              heartbeat_for(world, scenario, timing),
               std::clamp<std::size_t>(samples_in_all / grid.pes(), 4, 256)};
   venue.tasks_stay_home = venue.guarded() && name == baseline_policy;
   if (venue.tasks_stay_home && !scenario.faults.heartbeat &&

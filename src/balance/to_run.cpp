@@ -116,6 +116,7 @@ void summarise_model(Record& summary, const Scenario& scenario, const Timing& ti
   summary.set("work", wall ? name_of(timing.effort, effort_names) : "charged")
       .set("time_scale", wall ? Value{timing.scale} : Value{})
       .set("links", wall && free_links ? "real" : "modelled")
+      .set("routes", scenario.partition ? scenario.partition->platform().topology.name : "levels")
       .set("estimate_error", scenario.estimate_error)
       .set("order", name_of(scenario.order, order_names))
       .set("period_s", to_seconds(scenario.tuning.period))

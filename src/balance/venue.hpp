@@ -1,6 +1,7 @@
 #pragma once
 
 #include "balance/fate.hpp"
+#include "balance/interconnect.hpp"
 #include "balance/protocol.hpp"
 #include "balance/rounding.hpp"
 
@@ -10,6 +11,7 @@ namespace gridcube::balance {
 struct Venue {
   const Scenario& scenario;
   const Roster& roster;
+  Interconnect& interconnect;
   MakePolicy make_policy;
   // Zero where no member comes or goes. There are then no heartbeats and no acknowledgements.
   Duration heartbeat{};

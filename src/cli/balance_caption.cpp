@@ -22,6 +22,21 @@ std::string describe_balance_clock(std::span<const Record> runs) {
       describe_ranks(runs), fmt::join(efforts, " or "), span_of(runs, "time_scale"));
 }
 
+std::string describe_balance_links(std::span<const Record> runs) {
+  if (std::ranges::all_of(runs, [](const Record& run) { return run.text("links") == "real"; }))
+    return "Links are real.";
+  const std::string levels =
+      fmt::format("network {}, cluster {}, grid {}", describe_link(runs, "network_"),
+                  describe_link(runs, "cluster_"), describe_link(runs, "grid_"));
+  // The points of one command all follow a machine's routes, or none does.
+  if (runs[0].text("routes") == "levels")
+    return fmt::format("Modelled links: {}.\nA group's members share its way out.", levels);
+  std::set<std::string> routes;
+  for (const Record& run : runs) routes.insert(run.text("routes"));
+  return fmt::format("Modelled links: those of {}, along its routes.\nPolicies expect: {}.",
+                     fmt::join(routes, " or "), levels);
+}
+
 }  // namespace
 
 Texts balance_caption(std::span<const Record> runs) {
@@ -33,13 +48,7 @@ Texts balance_caption(std::span<const Record> runs) {
                               span_of(runs, "min_speed_per_s", three_digits),
                               span_of(runs, "max_speed_per_s", three_digits)));
   add_input_caption(lines, runs);
-  const bool real =
-      std::ranges::all_of(runs, [](const Record& run) { return run.text("links") == "real"; });
-  lines.push_back(real
-                      ? "Links are real."
-                      : fmt::format("Modelled links: network {}, cluster {}, grid {}.",
-                                    describe_link(runs, "network_"),
-                                    describe_link(runs, "cluster_"), describe_link(runs, "grid_")));
+  lines.push_back(describe_balance_links(runs));
   return lines;
 }
 

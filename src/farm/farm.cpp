@@ -66,7 +66,7 @@ void run_farm(World& world, const Settings& options, const RunSink& sink,
   if (world.broadcast(!scenario.workload.tasks.empty())) {
     runner.emplace(output_folder(journal), world.rank(), timeout);
     scenario.real_tasks = &tasks.emplace(state ? &*state : nullptr, *runner, rules, show);
-    result = run_policy(world, scenario, options.text(parameter::policy), {Clock::wall});
+    result = balance::run(world, {scenario, options.text(parameter::policy), {Clock::wall}});
   }
   if (!state) return;
   state->journal().close();

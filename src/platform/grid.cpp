@@ -51,12 +51,6 @@ std::int32_t Grid::groups(Level level) const {
          1;
 }
 
-std::int32_t Grid::group_of(Level level, PeId pe) const {
-  if (level == Level::pe) return pe;
-  if (level == Level::network) return network_of_[pe];
-  return level == Level::cluster ? cluster_of_network_[network_of_[pe]] : 0;
-}
-
 Range Grid::members(Level level, std::int32_t group) const {
   if (level == Level::pe) return {group, group + 1};
   if (level == Level::grid) return {0, pes()};
@@ -70,20 +64,19 @@ Range Grid::children(Level level, std::int32_t group) const {
   return {firsts[group], firsts[group + 1]};
 }
 
-Level Grid::common_level(PeId one, PeId other) const {
-  Level level = Level::pe;
-  while (group_of(level, one) != group_of(level, other)) level = above(level);
-  return level;
-}
-
-Link Grid::link(PeId from, PeId to) const {
-  return from == to ? Link{} : links[common_level(from, to)];
+Link Grid::link(Level level) const {
+  if (level == Level::pe) return {};
+  Link way = links[level];
+  for (Level inner = Level::network; inner < level; inner = above(inner)) {
+    if (joins_any(inner)) way.bytes_per_s = std::min(way.bytes_per_s, links[inner].bytes_per_s);
+  }
+  return way;
 }
 
 Duration Grid::longest_latency(Level level) const {
   Duration longest{};
   for (; level != Level::pe; level = below(level)) {
-    if (groups(below(level)) > groups(level)) longest = std::max(longest, links[level].latency);
+    if (joins_any(level)) longest = std::max(longest, links[level].latency);
   }
   return longest;
 }

@@ -16,7 +16,7 @@ inline std::vector<Run> virtual_balance(const std::string& options) {
 }
 
 inline Run virtual_run(const balance::Scenario& scenario, std::string_view policy) {
-  return to_run(world(), scenario, run_policy(world(), scenario, policy, {}));
+  return to_run(world(), scenario, balance::run(world(), {scenario, std::string(policy)}));
 }
 
 inline bool has_events(const Run& run) {

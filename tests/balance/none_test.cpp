@@ -120,7 +120,7 @@ TEST(None, ATaskWithNoHomeIsPlacedOnlyOnce) {
 TEST(None, NoTaskLeavesAHomeThatReturnsUnderRandomFaults) {
   for (const std::uint64_t seed : test_seeds(300)) {
     const balance::Scenario scenario = random_scenario(seed);
-    for (const auto& task : run_policy(world(), scenario, "none", {}).completions) {
+    for (const auto& task : balance::run(world(), {scenario, "none"}).completions) {
       const PeId home = scenario.workload.tasks[task.index].home;
       ASSERT_TRUE(home == no_home || (task.pe == home && task.moves == 0))
           << "GRIDCUBE_SEEDS=" << seed << ", task " << task.index;

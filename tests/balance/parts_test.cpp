@@ -90,7 +90,8 @@ TEST(TransferPlan, MovesOnlyTasksThatFitAndFinishSoonerAfterPaying) {
   for (const Task& task : {task_of(0, 50), task_of(1, 10), task_of(2, 10, 1000), task_of(3, 30)})
     queue.push(task);
   Load load{.instructions = 100, .speed = 1};
-  const auto moved = select_tasks(queue, load, {.room = 25, .speed = 1}, {0s, 1}, 0);
+  Channel channel{.bytes_per_s = 1};
+  const auto moved = select_tasks(queue, load, {.room = 25, .speed = 1}, channel, 0);
   ASSERT_EQ(moved.size(), 1);
   EXPECT_EQ(moved[0].index, 1);
 }

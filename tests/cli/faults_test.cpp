@@ -13,7 +13,8 @@ TEST_F(Shell, RealRanksSurviveFailuresOfTheRootAndAThirdOfThePes) {
   for (const auto& run : runs) {
     EXPECT_EQ(run["completed"], 900);
     EXPECT_EQ(run["failures"], 11);
-    EXPECT_GE(run["takeovers"], 4);
+    // Tasks that only wait for their homes need no managers.
+    EXPECT_GE(run["takeovers"], run["policy"] == "none" ? 0 : 4);
     EXPECT_GT(run["reruns"], 0);
   }
   EXPECT_EQ(runs[0]["policy"], "none");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gridcube/core/settings.hpp"
+#include "gridcube/platform/parameters.hpp"
 
 namespace gridcube::balance {
 
@@ -14,9 +15,22 @@ inline constexpr Parameter scenario{"scenario", "", "", "A scenario file; option
 inline constexpr Parameter grid{"grid", "grid.shape", "",
                                 "CLUSTERS/NETWORKS/PES, or `hosts` for a network on each host. The "
                                 "default is `hosts`, but 2/5/25 on the virtual clock"};
-inline constexpr Parameter platform{
-    "platform", "grid.platform", "",
-    "A SimGrid platform file, which gives the grid, its speeds and its links", path};
+inline constexpr Parameter platform{machine_parameter::platform.name, "grid.platform", "",
+                                    machine_parameter::platform.help, path};
+inline constexpr Parameter machine{machine_parameter::machine.name, "grid.machine", "",
+                                   machine_parameter::machine.help, path};
+inline constexpr Parameter topology{
+    "topology", "grid.topology", "",
+    "A machine's network, as for `gridcube bench`, in place of --grid"};
+inline constexpr Parameter nodes{
+    "nodes", "grid.nodes", "", "Of the machine; the default is all, where it has a set number",
+    sweep,   Unit::number};
+inline constexpr Parameter ranks_per_node{machine_parameter::ranks_per_node.name,
+                                          "grid.ranks_per_node",
+                                          "",
+                                          "PEs on each node; the default is one for each core",
+                                          sweep,
+                                          Unit::number};
 inline constexpr Parameter speed{
     "speed",
     "grid.speed",
@@ -27,18 +41,24 @@ inline constexpr Parameter speed{
 inline constexpr Parameter network_latency{
     "network-latency", "links.network.latency", "50us", "Inside a network", sweep, Unit::seconds};
 inline constexpr Parameter network_bandwidth{
-    "network-bandwidth", "links.network.bandwidth", "10Gbit/s", "Inside a network", sweep,
+    "network-bandwidth", "links.network.bandwidth", "10Gbit/s", "Of each PE's own link", sweep,
     Unit::bytes_per_s};
 inline constexpr Parameter cluster_latency{
     "cluster-latency", "links.cluster.latency", "1ms", "Between networks", sweep, Unit::seconds};
-inline constexpr Parameter cluster_bandwidth{
-    "cluster-bandwidth", "links.cluster.bandwidth", "1Gbit/s", "Between networks", sweep,
-    Unit::bytes_per_s};
+inline constexpr Parameter cluster_bandwidth{"cluster-bandwidth",
+                                             "links.cluster.bandwidth",
+                                             "1Gbit/s",
+                                             "Of a network's way out, which its PEs share",
+                                             sweep,
+                                             Unit::bytes_per_s};
 inline constexpr Parameter grid_latency{
     "grid-latency", "links.grid.latency", "20ms", "Between clusters", sweep, Unit::seconds};
-inline constexpr Parameter grid_bandwidth{
-    "grid-bandwidth", "links.grid.bandwidth", "100Mbit/s", "Between clusters", sweep,
-    Unit::bytes_per_s};
+inline constexpr Parameter grid_bandwidth{"grid-bandwidth",
+                                          "links.grid.bandwidth",
+                                          "100Mbit/s",
+                                          "Of a cluster's way out, which its PEs share",
+                                          sweep,
+                                          Unit::bytes_per_s};
 
 inline constexpr Parameter workload{
     "workload", "workload.file", "",

@@ -54,14 +54,34 @@ class Grid {
 
   PeId pes() const { return static_cast<PeId>(network_of_.size()); }
   std::int32_t groups(Level level) const;
-  std::int32_t group_of(Level level, PeId pe) const;
+  std::int32_t group_of(Level level, PeId pe) const {
+    if (level == Level::pe) return pe;
+    if (level == Level::network) return network_of_[pe];
+    return level == Level::cluster ? cluster_of_network(network_of_[pe]) : 0;
+  }
+  std::int32_t cluster_of_network(std::int32_t network) const {
+    return cluster_of_network_[network];
+  }
   Range members(Level level, std::int32_t group) const;
   // Groups of the level below.
   Range children(Level level, std::int32_t group) const;
 
   // The lowest level with a group that holds both.
-  Level common_level(PeId one, PeId other) const;
-  Link link(PeId from, PeId to) const;
+  Level common_level(PeId one, PeId other) const {
+    if (one == other) return Level::pe;
+    if (network_of_[one] == network_of_[other]) return Level::network;
+    return group_of(Level::cluster, one) == group_of(Level::cluster, other) ? Level::cluster
+                                                                            : Level::grid;
+  }
+  // Whether that is the common level of any two PEs.
+  bool joins_any(Level level) const { return groups(below(level)) > groups(level); }
+  // What a shipment can expect if it waits for no other: the latency of the level that it crosses,
+  // and the narrowest bandwidth of that level and those inside it.
+  Link link(Level level) const;
+  Link link(PeId from, PeId to) const { return link(common_level(from, to)); }
+  Duration latency(PeId from, PeId to) const {
+    return from == to ? Duration{} : links[common_level(from, to)].latency;
+  }
   // The slowest link of the level's groups and those inside them that joins two PEs.
   Duration longest_latency(Level level = Level::grid) const;
 
@@ -71,6 +91,8 @@ class Grid {
 
   // Instructions per second, at the start of a run.
   std::vector<double> speeds;
+  // A PE's own link, a network's way out and a cluster's, each with the latency of the whole way.
+  // In the grid of a `Partition` they are only estimates, since its machine has the real links.
   PerLevel<Link> links;
 
  private:

@@ -18,6 +18,8 @@ struct Give {
   static constexpr auto kind = NoteKind::give;
   Address receiver;
   std::int32_t tasks;
+  // How many networks with a backlog may be sending over the same way out.
+  std::int32_t sharers = 1;
 };
 
 // To a receiver whose giver turned out to have no task, so that it asks again.

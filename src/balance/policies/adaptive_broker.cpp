@@ -73,6 +73,7 @@ class Broker final : public Policy {
 
   void pass_on(Seat& seat, Give give) {
     if (backlogged_.empty()) seat.tell(give.receiver, Nothing{});
+    give.sharers = static_cast<std::int32_t>(backlogged_.size());
     while (give.tasks > 0 && !backlogged_.empty()) give.tasks -= order(seat, give);
   }
 

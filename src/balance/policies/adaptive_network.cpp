@@ -125,13 +125,15 @@ class NetworkManager final : public Policy {
     // A task whose bytes would arrive after all the work here is done is better left.
     const Level level =
         std::max(seat.grid().common_level(seat.address().pe, order.receiver.pe), Level::network);
-    const Link link = seat.grid().links[level];
+    const double bytes_per_s = seat.grid().link(level).bytes_per_s / order.sharers;
+    const auto hold_s = [&](std::size_t position) {
+      return static_cast<double>(tasks[position].bytes) / bytes_per_s;
+    };
     const Load load = seat.load();
     double& link_free_s = link_free_s_[level];
     link_free_s = std::max(link_free_s, to_seconds(seat.now()));
     const auto arrives_late = [&](std::size_t position) {
-      return (link_free_s - to_seconds(seat.now()) + to_seconds(link.hold(tasks[position].bytes))) *
-                 load.speed >
+      return (link_free_s - to_seconds(seat.now()) + hold_s(position)) * load.speed >
              load.instructions;
     };
     std::erase_if(positions, arrives_late);
@@ -146,7 +148,7 @@ class NetworkManager final : public Policy {
                      });
     given = std::find_if(positions.begin(), given, [&](std::size_t position) {
       if (arrives_late(position)) return true;
-      link_free_s += to_seconds(link.hold(tasks[position].bytes));
+      link_free_s += hold_s(position);
       return false;
     });
     std::sort(positions.begin(), given);

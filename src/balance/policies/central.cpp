@@ -50,7 +50,7 @@ class Master final : public Policy {
     constexpr std::size_t largest_bundle = 1024;
     const Grid& grid = seat.grid();
     const Duration round_trip =
-        std::max<Duration>(2 * grid.link(seat.address().pe, pe).latency, least_round_trip);
+        std::max<Duration>(2 * grid.latency(seat.address().pe, pe), least_round_trip);
     const std::size_t most = std::min(seat.queue().size() / 2 / grid.pes(), largest_bundle);
     double wanted = to_seconds(round_trip) * grid.speeds[pe];
     // Even an empty task takes a real rank this long.

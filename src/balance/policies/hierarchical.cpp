@@ -30,27 +30,48 @@ struct Invite {
 struct Shed {
   static constexpr auto kind = HierarchicalNote::shed;
   double average_s;
+  // How many overloaded members may be sending over the same way out.
+  double sharers = 1;
 };
 
 double overload_limit(const Seat& seat, double average_s) {
   return average_s * (1 + seat.tuning().tolerance);
 }
 
+std::ptrdiff_t count_overloaded(const Seat& seat, std::span<const Child> children,
+                                double average_s) {
+  const double limit_s = overload_limit(seat, average_s);
+  const Time now = seat.now();
+  return std::ranges::count_if(children, [&](const Child& child) {
+    return child.load.speed > 0 && child.load.seconds_at(now) > limit_s;
+  });
+}
+
 class HierarchicalPe final : public ReportingPolicy {
  public:
   void on_request(Seat& seat, const Request& request) override {
-    const double limit_s = overload_limit(seat, request.as<Shed>().average_s);
+    const auto shed = request.as<Shed>();
+    const double limit_s = overload_limit(seat, shed.average_s);
+    const double now_s = to_seconds(seat.now());
     const std::size_t waiting = seat.queue().size();
     Load load = seat.load();
     for (const Offer& offer : request.items<Offer>()) {
-      const Link link = seat.grid().link(seat.address().pe, offer.receiver.pe);
-      seat.send(offer.receiver, select_tasks(seat.queue(), load, offer, link, limit_s));
+      const Level level =
+          std::max(seat.grid().common_level(seat.address().pe, offer.receiver.pe), Level::network);
+      const Link link = seat.grid().link(level);
+      Channel channel{to_seconds(link.latency), link.bytes_per_s / shed.sharers,
+                      std::max(link_free_s_[level] - now_s, 0.0)};
+      seat.send(offer.receiver, select_tasks(seat.queue(), load, offer, channel, limit_s));
+      link_free_s_[level] = now_s + channel.busy_s;
     }
     if (seat.queue().size() != waiting) on_progress(seat);
   }
 
  private:
   bool needs_reports(const Seat& /*seat*/) const override { return true; }
+
+  // When what it has given away will have left.
+  PerLevel<double> link_free_s_;
 };
 
 class Manager final : public ReportingPolicy {
@@ -83,7 +104,7 @@ class Manager final : public ReportingPolicy {
       find_room(seat, request.as<Invite>());
     } else {
       const auto offers = request.items<Offer>();
-      pass_on_offers(seat, {offers.begin(), offers.end()}, request.as<Shed>().average_s);
+      pass_on_offers(seat, {offers.begin(), offers.end()}, request.as<Shed>());
     }
   }
 
@@ -126,7 +147,7 @@ class Manager final : public ReportingPolicy {
       seat.tell(transfer.offer.receiver,
                 Invite{projected_[transfer.giver].address, transfer.instructions, average_s});
     }
-    if (!of_groups) order_givers(seat, transfers, average_s);
+    if (!of_groups) order_givers(seat, transfers, {average_s});
   }
 
   void find_room(Seat& seat, Invite invite) {
@@ -148,17 +169,18 @@ class Manager final : public ReportingPolicy {
       seat.tell(invite.giver, Shed{invite.average_s}, std::span<const Offer>(chosen));
   }
 
-  void pass_on_offers(Seat& seat, std::vector<Offer> offers, double average_s) {
-    order_givers(seat, plan(seat, std::move(offers), average_s, false), average_s);
+  void pass_on_offers(Seat& seat, std::vector<Offer> offers, Shed shed) {
+    const auto givers = count_overloaded(seat, seat.children(), shed.average_s);
+    shed.sharers *= static_cast<double>(std::max<std::ptrdiff_t>(givers, 1));
+    order_givers(seat, plan(seat, std::move(offers), shed.average_s, false), shed);
   }
 
-  void order_givers(Seat& seat, std::span<const Transfer> transfers, double average_s) {
+  void order_givers(Seat& seat, std::span<const Transfer> transfers, const Shed& shed) {
     std::vector<Offer> offers;
     for (std::size_t i = 0; i < transfers.size(); ++i) {
       offers.push_back(transfers[i].offer);
       if (i + 1 < transfers.size() && transfers[i + 1].giver == transfers[i].giver) continue;
-      seat.tell(projected_[transfers[i].giver].address, Shed{average_s},
-                std::span<const Offer>(offers));
+      seat.tell(projected_[transfers[i].giver].address, shed, std::span<const Offer>(offers));
       offers.clear();
     }
   }
@@ -172,10 +194,7 @@ class Manager final : public ReportingPolicy {
 
   bool needs_help(Seat& seat) {
     if (!above_ || !parent_listens(seat)) return false;
-    const double limit_s = overload_limit(seat, above_->seconds_at(seat.now()));
-    const auto overloaded = std::ranges::count_if(projected(seat), [&](const Child& child) {
-      return child.load.speed > 0 && child.load.seconds_at(seat.now()) > limit_s;
-    });
+    const auto overloaded = count_overloaded(seat, projected(seat), above_->seconds_at(seat.now()));
     return overloaded >=
            (seat.level() == Level::network ? seat.tuning().net_max : seat.tuning().clu_max);
   }

@@ -44,7 +44,7 @@ class Thief final : public ReportingPolicy {
     seat.tell({Level::pe, victim}, Steal{});
     const Duration idle = seat.now() - idle_since_;
     const Duration period = seat.tuning().period;
-    const Duration round_trip = 3 * seat.grid().link(self, victim).latency;
+    const Duration round_trip = 3 * seat.grid().latency(self, victim);
     next_try_ =
         seat.now() + std::max({round_trip, period / 256, std::min(idle, period), idle / 16});
     seat.wake_at(next_try_);

@@ -78,7 +78,7 @@ std::vector<Transfer> plan_transfers(std::span<const Child> children, std::vecto
   return transfers;
 }
 
-std::vector<Task> select_tasks(TaskQueue& queue, Load& load, Offer offer, Link link,
+std::vector<Task> select_tasks(TaskQueue& queue, Load& load, Offer offer, Channel& channel,
                                double limit_s) {
   // Bounds the search in a long queue of which nothing fits.
   constexpr int most_passed_over = 256;
@@ -89,13 +89,15 @@ std::vector<Task> select_tasks(TaskQueue& queue, Load& load, Offer offer, Link l
     if (load.instructions <= limit_s * load.speed || offer.room < queue.smallest()) break;
     const Task& task = queue.in_order()[position];
     const double ends_here_s = (load.instructions - behind) / load.speed;
-    const double ends_there_s = std::max(offer.load_s, to_seconds(link.transit(task.bytes))) +
-                                task.instructions / offer.speed;
+    const double sent_s = channel.busy_s + static_cast<double>(task.bytes) / channel.bytes_per_s;
+    const double ends_there_s =
+        std::max(offer.load_s, sent_s + channel.latency_s) + task.instructions / offer.speed;
     if (task.instructions > offer.room || ends_there_s >= ends_here_s) {
       behind += task.instructions;
       ++passed_over;
       continue;
     }
+    channel.busy_s = sent_s;
     offer.room -= task.instructions;
     offer.load_s = ends_there_s;
     load.instructions -= task.instructions;

@@ -39,9 +39,17 @@ std::vector<Offer> collect_offers(std::span<const Child> children, double averag
 std::vector<Transfer> plan_transfers(std::span<const Child> children, std::vector<Offer> offers,
                                      double limit_s, Time now, bool only_if_escalated);
 
+// One PE's share of the links to a receiver.
+struct Channel {
+  double latency_s = 0;
+  double bytes_per_s = INFINITY;
+  // Until what it has already sent has left.
+  double busy_s = 0;
+};
+
 // Takes from the back of the queue the tasks that fit the offer and would finish sooner there,
-// until `load`, which it keeps up to date, is no longer above `limit_s`.
-std::vector<Task> select_tasks(TaskQueue& queue, Load& load, Offer offer, Link link,
+// until `load` is no longer above `limit_s`. It keeps that and the channel up to date.
+std::vector<Task> select_tasks(TaskQueue& queue, Load& load, Offer offer, Channel& channel,
                                double limit_s);
 
 }  // namespace gridcube::balance

@@ -58,8 +58,9 @@ Tuning default_tuning(const Grid& grid, const Workload& workload) {
   return tuning;
 }
 
-Result run_policy(World& world, const Scenario& scenario, std::string_view policy, Timing timing) {
-  History history = simulate(world, scenario, policy, timing);
+Result run(World& world, const Config& config) {
+  const Scenario& scenario = config.scenario;
+  History history = simulate(world, scenario, config.policy, config.timing);
   world.together([&] {
     if (!world.is_root()) return;
     add_figures(history.result, scenario);

@@ -1,0 +1,82 @@
+#include "gridcube/platform/partition.hpp"
+
+#include <algorithm>
+
+namespace gridcube {
+namespace {
+
+Link slower_of(const Link& one, const Link& other) {
+  return {std::max(one.latency, other.latency), std::min(one.bytes_per_s, other.bytes_per_s)};
+}
+
+}  // namespace
+
+Partition::Partition(Platform platform, NodeId nodes, std::optional<std::int32_t> pes_per_node)
+    : platform_(std::move(platform)), topology_(platform_.topology.make(nodes)) {
+  for (NodeId node = 0; node < nodes; ++node) {
+    const std::int32_t cores =
+        platform_.hosts.empty() ? platform_.node.cores : platform_.hosts[node].cores;
+    const std::int32_t used = pes_per_node.value_or(cores);
+    if (std::int64_t{pes()} + used > limits::nodes) {
+      throw bad_input("the machine has more than {} PEs.\nUse fewer --nodes or --ranks-per-node.",
+                      limits::nodes);
+    }
+    node_of_.insert(node_of_.end(), used, node);
+    first_pe_.push_back(pes() + used);
+  }
+}
+
+Shape Partition::shape() const {
+  Shape shape;
+  NodeId first = 0;
+  for (const auto& cluster : topology_->groups()) {
+    std::vector<std::int32_t> networks;
+    for (const std::int32_t size : cluster) {
+      const NodeId end = std::min(first + size, nodes());
+      if (end > first) networks.push_back(first_pe(end) - first_pe(first));
+      first = end;
+    }
+    if (!networks.empty()) shape.push_back(std::move(networks));
+  }
+  return shape;
+}
+
+Link Partition::path(PeId from, PeId to) const {
+  Journey journey{node_of(from), node_of(to)};
+  const Platform::Node& node = platform_.node;
+  if (journey.source == journey.destination)
+    return {node.pair.latency, std::min(node.pair.bytes_per_s, node.memory_bytes_per_s)};
+
+  Link whole;
+  const std::vector<NodeId> vertices = topology_->route(journey.source, journey.destination);
+  for (; journey.hops + 1 < std::ssize(vertices); ++journey.hops) {
+    const NodeId here = vertices[journey.hops];
+    const Hop hop = topology_->hop(here, journey);
+    if (hop.port == Hop::no_port) continue;
+    const Link link = topology_->link(here, hop.port, platform_.link);
+    whole.latency += from_seconds(to_seconds(link.latency) * platform_.delay);
+    whole.bytes_per_s = std::min(whole.bytes_per_s, link.bytes_per_s / platform_.delay);
+    if (to_seconds(whole.latency) > limits::delay_seconds) {
+      throw bad_input("a route's latency is over {:g} s.\nUse quicker links.",
+                      limits::delay_seconds);
+    }
+  }
+  return whole;
+}
+
+Grid Partition::grid() const {
+  Grid grid(shape());
+  for (PeId pe = 0; pe < pes(); ++pe) grid.speeds[pe] = platform_.speed_of(node_of(pe));
+  for (PeId pe = 1; pe < pes(); ++pe) {
+    // The level at which this PE begins a child, and no longer the group itself.
+    const Level level = grid.common_level(pe - 1, pe);
+    const PeId first = grid.members(level, grid.group_of(level, pe)).first;
+    grid.links[level] = slower_of(grid.links[level], slower_of(path(first, pe), path(pe, first)));
+  }
+  for (const Level level : {Level::cluster, Level::grid}) {
+    if (!grid.joins_any(level)) grid.links[level] = grid.links[below(level)];
+  }
+  return grid;
+}
+
+}  // namespace gridcube

@@ -19,7 +19,8 @@ TEST(Ledger, NothingIsRecordedTwice) {
   balance::Scenario scenario = balance::on_grid(world(), "1/1/2");
   scenario.workload.tasks.resize(2);
   const balance::Roster roster(scenario, {});
-  balance::Venue venue{scenario, roster, nullptr, std::chrono::seconds{1}};
+  balance::Interconnect interconnect(scenario);
+  balance::Venue venue{scenario, roster, interconnect, nullptr, std::chrono::seconds{1}};
   balance::Ledger ledger(venue, {});
   StopCounter context;
   const auto finish = [&](std::int32_t task, PeId pe) {

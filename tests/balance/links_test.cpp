@@ -134,10 +134,10 @@ TEST(GridLinks, PoliciesDoNotFloodAWayOut) {
   std::string table = "pe,instructions,bytes\n";
   for (int task = 0; task < 1600; ++task) table += fmt::format("{},10,500\n", task % 16);
   const Scratch scratch;
-  const auto runs = virtual_balance(
-      fmt::format("--grid 2/4/4 --speed 1 --grid-bandwidth 100 --workload {} "
-                  "--policy hierarchical,adaptive",
-                  scratch.write("t.csv", table).string()));
+  const auto runs =
+      virtual_balance(fmt::format("--grid 2/4/4 --speed 1 --grid-bandwidth 100 --workload {} "
+                                  "--policy hierarchical,adaptive",
+                                  scratch.write("t.csv", table).string()));
   // With 16 PEs at home and a link that feeds two more, the best is 16,000 s / 18.
   for (const auto& run : runs) {
     EXPECT_GT(run.summary.number("makespan_s"), 888);

@@ -48,12 +48,12 @@ Link Partition::path(PeId from, PeId to) const {
     return {node.pair.latency, std::min(node.pair.bytes_per_s, node.memory_bytes_per_s)};
 
   Link whole;
-  const std::vector<NodeId> vertices = topology_->route(journey.source, journey.destination);
-  for (; journey.hops + 1 < std::ssize(vertices); ++journey.hops) {
-    const NodeId here = vertices[journey.hops];
+  for (NodeId here = journey.source; here != journey.destination; ++journey.hops) {
     const Hop hop = topology_->hop(here, journey);
-    if (hop.port == Hop::no_port) continue;
-    const Link link = topology_->link(here, hop.port, platform_.link);
+    if (hop.to < 0 || hop.to >= topology_->vertices() || journey.hops > 2 * topology_->vertices())
+      throw run_failed("the topology's route from {} to {} never arrives.", journey.source, journey.destination);
+    const Link link = hop.port == Hop::no_port ? Link{} : topology_->link(here, hop.port, platform_.link);
+    here = hop.to;
     whole.latency += from_seconds(to_seconds(link.latency) * platform_.delay);
     whole.bytes_per_s = std::min(whole.bytes_per_s, link.bytes_per_s / platform_.delay);
     if (to_seconds(whole.latency) > limits::delay_seconds) {

@@ -56,6 +56,8 @@ std::string describe_machine(const Runs& runs) {
                                 range(prefix + "latency_s", format_seconds),
                                 range(prefix + "bandwidth_bytes_per_s", format_bandwidth)));
   }
+  if (run.has("routes") && run.text("routes") != "levels")
+    model.back() += ", which are estimates of the routes of " + run.text("routes");
   if (run.has("delay") && run.number("delay") != 1)
     model.push_back("a delay multiplier of " + range("delay", three_digits));
   return model.empty() ? text : fmt::format("{} The model has {}.", text, fmt::join(model, ", "));

@@ -21,6 +21,40 @@ TEST_F(Shell, RealRanksSurviveFailuresOfTheRootAndAThirdOfThePes) {
   EXPECT_EQ(runs[0]["migrations"], 0);
 }
 
+TEST_F(Shell, FullSharedLinksGiveTheSameRunOnAnyNumberOfRanks) {
+  for (const char* machine :
+       {"--grid 2/2/3", "--grid 1/2/6",
+        "--topology 'fat-tree(nodes_per_switch=3, taper=3)' --nodes 9 --ranks-per-node 2 "
+        "--bandwidth 20MB/s --memory-bandwidth 1GB/s"}) {
+    std::vector<nlohmann::json> expected;
+    for (const int ranks : {1, 2, 5}) {
+      auto runs = sh(fmt::format("mpirun --oversubscribe -n {} gridcube balance {} --clock virtual "
+                                 "--tasks 60 --homes skewed --bytes 200MB --mtbf 900 --mttr 50 "
+                                 "--policy hierarchical,adaptive,central,stealing --json",
+                                 ranks, machine))
+                      .json();
+      EXPECT_EQ(runs.at(0)["ranks"], ranks);
+      for (auto& run : runs) run["ranks"] = run["wall_s"] = run["oversubscribed"] = nullptr;
+      if (ranks == 1) expected = runs;
+      EXPECT_EQ(runs, expected) << machine << " on " << ranks << " ranks";
+    }
+  }
+}
+
+TEST_F(Shell, RealRanksShareAWayOut) {
+  // The root deals one task to each PE, and three of them cross a link that each holds for 10 s.
+  const auto runs = sh("mpirun --oversubscribe -n 6 gridcube balance --grid 2/3/1 --speed 1 "
+                       "--tasks 6 --instructions 1 --homes root --bytes 2MB --grid-bandwidth 200kB/s "
+                       "--policy none --time-scale 50 --clock wall,virtual --json")
+                        .json();
+  ASSERT_EQ(runs.size(), 2);
+  for (const auto& run : runs) {
+    EXPECT_EQ(run["intercluster_migrations"], 3);
+    EXPECT_GT(run["makespan_s"], 31);
+  }
+  EXPECT_NEAR(runs[1]["comm_cost_s"], 10 + 20 + 30, 0.2);
+}
+
 TEST_F(Hosts, AHostThatIsCutOffRejoinsAndNothingIsRecordedTwice) {
   if (sh("mpirun --version | grep -q ' 4[.]'").status != 0)
     GTEST_SKIP() << "Open MPI 5 ends a job in which a connection cannot be made";

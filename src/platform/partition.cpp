@@ -48,14 +48,14 @@ Link Partition::path(PeId from, PeId to) const {
     return {node.pair.latency, std::min(node.pair.bytes_per_s, node.memory_bytes_per_s)};
 
   Link whole;
-  for (NodeId here = journey.source; here != journey.destination; ++journey.hops) {
-    const Hop hop = topology_->hop(here, journey);
-    if (hop.to < 0 || hop.to >= topology_->vertices() || journey.hops > 2 * topology_->vertices())
-      throw run_failed("the topology's route from {} to {} never arrives.", journey.source, journey.destination);
-    const Link link = hop.port == Hop::no_port ? Link{} : topology_->link(here, hop.port, platform_.link);
-    here = hop.to;
-    whole.latency += from_seconds(to_seconds(link.latency) * platform_.delay);
-    whole.bytes_per_s = std::min(whole.bytes_per_s, link.bytes_per_s / platform_.delay);
+  const std::vector<NodeId> vertices = topology_->route(journey.source, journey.destination);
+  for (; journey.hops + 1 < std::ssize(vertices); ++journey.hops) {
+    const NodeId here = vertices[journey.hops];
+    const std::int32_t port = topology_->hop(here, journey).port;
+    if (port == Hop::no_port) continue;
+    const Link link = platform_.delayed(topology_->link(here, port, platform_.link));
+    whole.latency += link.latency;
+    whole.bytes_per_s = std::min(whole.bytes_per_s, link.bytes_per_s);
     if (to_seconds(whole.latency) > limits::delay_seconds) {
       throw bad_input("a route's latency is over {:g} s.\nUse quicker links.",
                       limits::delay_seconds);

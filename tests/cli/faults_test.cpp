@@ -43,10 +43,11 @@ TEST_F(Shell, FullSharedLinksGiveTheSameRunOnAnyNumberOfRanks) {
 
 TEST_F(Shell, RealRanksShareAWayOut) {
   // The root deals one task to each PE, and three of them cross a link that each holds for 10 s.
-  const auto runs = sh("mpirun --oversubscribe -n 6 gridcube balance --grid 2/3/1 --speed 1 "
-                       "--tasks 6 --instructions 1 --homes root --bytes 2MB --grid-bandwidth 200kB/s "
-                       "--policy none --time-scale 50 --clock wall,virtual --json")
-                        .json();
+  const auto runs =
+      sh("mpirun --oversubscribe -n 6 gridcube balance --grid 2/3/1 --speed 1 "
+         "--tasks 6 --instructions 1 --homes root --bytes 2MB --grid-bandwidth 200kB/s "
+         "--policy none --time-scale 50 --clock wall,virtual --json")
+          .json();
   ASSERT_EQ(runs.size(), 2);
   for (const auto& run : runs) {
     EXPECT_EQ(run["intercluster_migrations"], 3);

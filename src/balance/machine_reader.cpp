@@ -26,6 +26,16 @@ bool gives_level_links(const Settings& point) {
   });
 }
 
+PerLevel<std::optional<Link>> wholly_given_links(const Settings& point) {
+  PerLevel<std::optional<Link>> links;
+  for (const auto& [level, latency, bandwidth] : level_options) {
+    if (point.has(*latency) && point.has(*bandwidth))
+      links[level] =
+          Link{point.get(*latency, parse_latency), point.get(*bandwidth, parse_bandwidth)};
+  }
+  return links;
+}
+
 Scenario one_network_per_host(const World& world) {
   const Allocation& allocation = world.allocation();
   std::vector<int> ranks(world.size());
@@ -58,7 +68,7 @@ Scenario read_partition(const Settings& point) {
     return static_cast<std::int32_t>(parse_whole(text, 1, most));
   });
   const auto partition = std::make_shared<Partition>(std::move(platform), nodes, pes_per_node);
-  return {.grid = partition->grid(), .partition = partition};
+  return {.grid = partition->grid(wholly_given_links(point)), .partition = partition};
 }
 
 void set_speeds(std::span<double> speeds, std::string_view text, Random random) {

@@ -64,17 +64,20 @@ Link Partition::path(PeId from, PeId to) const {
   return whole;
 }
 
-Grid Partition::grid() const {
+Grid Partition::grid(const PerLevel<std::optional<Link>>& given) const {
   Grid grid(shape());
   for (PeId pe = 0; pe < pes(); ++pe) grid.speeds[pe] = platform_.speed_of(node_of(pe));
   for (PeId pe = 1; pe < pes(); ++pe) {
     // The level at which this PE begins a child, and no longer the group itself.
     const Level level = grid.common_level(pe - 1, pe);
+    if (given[level]) continue;
     const PeId first = grid.members(level, grid.group_of(level, pe)).first;
     grid.links[level] = slower_of(grid.links[level], slower_of(path(first, pe), path(pe, first)));
   }
-  for (const Level level : {Level::cluster, Level::grid}) {
-    if (!grid.joins_any(level)) grid.links[level] = grid.links[below(level)];
+  for (const Level level : group_levels) {
+    if (level != Level::network && !grid.joins_any(level))
+      grid.links[level] = grid.links[below(level)];
+    grid.links[level] = given[level].value_or(grid.links[level]);
   }
   return grid;
 }

@@ -31,6 +31,17 @@ TEST(BalanceOnPlatform, OptionsOverrideItsSpeedsAndLevels) {
   EXPECT_EQ(run.number("max_speed_per_s"), 2e9);
 }
 
+TEST(BalanceOnPlatform, HostsWithNoRouteNeedTheirLevelsLink) {
+  const Scratch scratch;
+  const auto file = scratch.write("p.xml", R"(<platform version="4.1"><zone id="z" routing="Full">
+    <host id="a" speed="1f"/><host id="b" speed="1f"/><link id="l" bandwidth="1Bps"/></zone></platform>)");
+  const std::string options =
+      fmt::format("--platform {} --tasks 2 --homes root --policy none", file.string());
+  EXPECT_THAT(error_of([&] { virtual_balance(options); }), HasSubstr("no links lead"));
+  const auto runs = virtual_balance(options + " --network-latency 1s --network-bandwidth 500");
+  EXPECT_EQ(runs.at(0).summary.number("comm_cost_s"), 1 + 2);
+}
+
 TEST(BalanceOnPlatform, AHostRunsInItsPowerState) {
   EXPECT_EQ(on_platform("pstate", "one-task").number("makespan_s"), 1);
 }

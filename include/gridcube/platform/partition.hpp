@@ -21,7 +21,8 @@ class Partition {
 
   // The machine's own groups and speeds. Each level's link is the longest latency and the narrowest
   // bandwidth between the first PE of one of its groups and that of any child, in either direction.
-  Grid grid() const;
+  // A level whose link is `given` has that, and needs no routes.
+  Grid grid(const PerLevel<std::optional<Link>>& given = {}) const;
 
  private:
   Shape shape() const;

@@ -42,10 +42,11 @@ TEST_F(Shell, FullSharedLinksGiveTheSameRunOnAnyNumberOfRanks) {
 }
 
 TEST_F(Shell, RealRanksShareAWayOut) {
-  // The root deals one task to each PE, and three of them cross a link that each holds for 10 s.
+  // The root sends three tasks to the other cluster, and each holds the way out for 10 s.
   const auto runs =
       sh("mpirun --oversubscribe -n 6 gridcube balance --grid 2/3/1 --speed 1 "
          "--tasks 6 --instructions 1 --homes root --bytes 2MB --grid-bandwidth 200kB/s "
+         "--cluster-bandwidth inf --cluster-latency 0 --grid-latency 0.5 "
          "--policy none --time-scale 50 --clock wall,virtual --json")
           .json();
   ASSERT_EQ(runs.size(), 2);
@@ -53,7 +54,7 @@ TEST_F(Shell, RealRanksShareAWayOut) {
     EXPECT_EQ(run["intercluster_migrations"], 3);
     EXPECT_GT(run["makespan_s"], 31);
   }
-  EXPECT_NEAR(runs[1]["comm_cost_s"], 10 + 20 + 30, 0.2);
+  EXPECT_NEAR(runs[1]["comm_cost_s"], 10.5 + 20.5 + 30.5, 1e-9);
 }
 
 TEST_F(Hosts, AHostThatIsCutOffRejoinsAndNothingIsRecordedTwice) {

@@ -63,12 +63,13 @@ TrafficMatrix counted(const Trial& trial, std::span<const CollectiveCall> calls)
   const Rank ranks = calls.front().ranks;
   std::string text;
   for (const CollectiveCall& call : calls) text += line_of(call);
-  output_of(fmt::format(
-      "mpirun --oversubscribe -n {} --mca mpi_yield_when_idle 1 --mca pml_monitoring_enable 1 "
-      "--mca pml_monitoring_enable_output 3 --mca pml_monitoring_filename {} {} {} {}",
-      ranks, shell_quote((scratch.path() / "counts").string()), trial.options,
-      shell_quote(BUILD_DIR "/tests/call_collectives"),
-      shell_quote(scratch.write("calls", text).string())));
+  output_of(
+      fmt::format("mpirun --oversubscribe -n {} --mca mpi_yield_when_idle 1 "
+                  "--mca pml ob1,monitoring --mca pml_monitoring_enable 1 "
+                  "--mca pml_monitoring_enable_output 3 --mca pml_monitoring_filename {} {} {} {}",
+                  ranks, shell_quote((scratch.path() / "counts").string()), trial.options,
+                  shell_quote(BUILD_DIR "/tests/call_collectives"),
+                  shell_quote(scratch.write("calls", text).string())));
 
   TrafficMatrix traffic;
   for (Rank rank = 0; rank < ranks; ++rank) {

@@ -145,13 +145,13 @@ class ScheduleExecutor {
   }
 
   bool starts_with(Rank rank, std::int64_t block) const {
-    using enum Collective;
+    using enum network::Collective;
     if (is(bcast) || is_scatter()) return rank == call_.root;
     return !is(gather, gatherv, allgather, allgatherv) || block == rank;
   }
 
   std::optional<std::uint64_t> result(Rank rank, std::int64_t block) const {
-    using enum Collective;
+    using enum network::Collective;
     if (is(reduce, gather, gatherv) && rank != call_.root) return std::nullopt;
     if ((is_scatter() || is(reduce_scatter, reduce_scatter_block)) && block != rank) {
       return std::nullopt;

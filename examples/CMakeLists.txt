@@ -1,4 +1,4 @@
-foreach(plugin darts star two_choices)
+foreach(plugin darts histogram star two_choices)
   add_library(${plugin} MODULE ${plugin}.cpp)
   set_target_properties(${plugin} PROPERTIES PREFIX "")
   target_link_libraries(${plugin} PRIVATE gridcube::gridcube)

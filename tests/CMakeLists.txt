@@ -17,7 +17,7 @@ target_compile_definitions(gridcube_tests PRIVATE
 # The library does the heavy work, and optimising the tests would double the build.
 target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
-  gridcube::gridcube GTest::gmock nlohmann_json::nlohmann_json)
+  gridcube::gridcube absl::btree absl::flat_hash_map GTest::gmock nlohmann_json::nlohmann_json)
 foreach(program mpi_tour mpi_patterns call_collectives)
   add_executable(${program} programs/${program}.cpp)
   target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
@@ -28,7 +28,7 @@ add_executable(fuzz_readers EXCLUDE_FROM_ALL programs/fuzz_readers.cpp)
 target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_readers PRIVATE gridcube::gridcube)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-add_dependencies(gridcube_tests gridcube darts star two_choices token_ring mpi_tour mpi_patterns
+add_dependencies(gridcube_tests gridcube darts histogram star two_choices token_ring mpi_tour mpi_patterns
                  call_collectives)
 if(TARGET s4u_routes)
   add_dependencies(gridcube_tests s4u_routes)

@@ -51,6 +51,16 @@ void refuse_extras(const CLI::App& app, std::span<const Command> commands, const
 
 }  // namespace
 
+void load_plugins(std::span<char*> arguments) {
+  constexpr std::string_view joined = "--plugin=";
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string_view word = arguments[i];
+    if (word == "--") return;
+    if (word == "--plugin" && i + 1 < arguments.size()) load_plugin(arguments[++i]);
+    if (word.starts_with(joined)) load_plugin(word.substr(joined.size()));
+  }
+}
+
 const Command* parse_arguments(std::span<const Command> commands, std::span<char*> arguments,
                                Invocation& invocation) {
   CLI::App app("Gridcube: a distributed MPI emulator, on real ranks or on a virtual clock.",
@@ -103,7 +113,6 @@ const Command* parse_arguments(std::span<const Command> commands, std::span<char
   invocation.command_line = "gridcube";
   for (const char* argument : arguments.subspan(1))
     invocation.command_line += " " + shell_quote(argument);
-  for (const std::string& plugin : plugins) load_plugin(plugin);
   return chosen;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/machine_caption.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -19,10 +20,7 @@ Texts bench_caption(std::span<const Record> runs) {
         "Virtual clock: all times are emulated. Work is charged at {} operations/s.",
         span_of(runs, "speed_per_s", [](double speed) { return fmt::format("{:.3g}", speed); })));
   }
-  lines.push_back(span_of(runs, "latency_s").empty()
-                      ? "Links are real."
-                      : fmt::format("Modelled links: {}, with delay multiplier {}.",
-                                    describe_link(runs, ""), span_of(runs, "delay")));
+  for (const std::string& line : machine_caption(runs)) lines.push_back(line);
   if (std::ranges::any_of(runs, shares_cores)) {
     lines.emplace_back(
         "Oversubscribed rows have more nodes than cores, so no speedup is claimed.\n"
@@ -34,6 +32,7 @@ Texts bench_caption(std::span<const Record> runs) {
 void print_bench(std::span<const Record> runs) {
   std::vector<Record> shown(runs.begin(), runs.end());
   for (Record& run : shown) {
+    if (run["processes"] == run["nodes"]) run.set("processes", Value{});
     if (shares_cores(run)) run.set("note", "oversubscribed");
     if (run.text("clock") != "wall") run.set("time_min_s", Value{}).set("time_max_s", Value{});
   }
@@ -45,6 +44,8 @@ void print_bench(std::span<const Record> runs) {
        {"scaling", "scaling"},
        {"size", "size"},
        {"nodes", "nodes"},
+       {"ranks", "processes"},
+       {"algorithm", "algorithm"},
        {"time", "time_s", format_seconds},
        {"least", "time_min_s", format_seconds},
        {"most", "time_max_s", format_seconds},

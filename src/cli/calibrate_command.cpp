@@ -2,6 +2,7 @@
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/cube/calibration.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 #include "gridcube/results/pending_file.hpp"
 #include "gridcube/runtime/engine.hpp"
 
@@ -13,9 +14,9 @@ void calibrate_machine(const Invocation& invocation) {
   std::optional<PendingFile> file;
   if (invocation.world.is_root()) file.emplace(path, invocation.settings.has(force_parameter));
   const Duration started = real_now();
-  const cube::Calibration calibration = cube::calibrate(invocation.world);
+  const Platform calibration = cube::calibrate(invocation.world);
   if (!file) return;
-  file->publish(cube::to_toml(calibration));
+  file->publish(to_toml(calibration));
 
   Record summary =
       label_run(invocation.world, Clock::wall, invocation.world.size(), 1, real_now() - started)
@@ -27,7 +28,7 @@ void calibrate_machine(const Invocation& invocation) {
     summary.set(program + "_speed_per_s", rates.back().operations_per_s);
     for (const std::int64_t nodes : {std::int64_t{1}, rates.back().nodes}) {
       std::vector<Record> alike;
-      for (const cube::Rate& rate : rates) {
+      for (const Rate& rate : rates) {
         if (rate.nodes == nodes) alike.push_back(Record{}.set("speed", rate.operations_per_s));
       }
       rows.push_back(Record{}

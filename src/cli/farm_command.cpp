@@ -1,7 +1,6 @@
-#include <unistd.h>
-
 #include <iostream>
 
+#include "cli/progress_line.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
@@ -16,20 +15,10 @@ constexpr Parameter output_id{"id", "", "", "Only this command's", Parameter::Fo
 constexpr Parameter output_failed{"failed", "", "", "Only that of commands that failed",
                                   Parameter::Form::flag};
 
-// Under a launcher standard error is a pipe, and often a log: there, ever rarer whole lines.
-struct ProgressLine {
-  void operator()(const farm::Progress& now) {
-    const bool terminal = isatty(STDERR_FILENO) != 0;
-    if (++ticks < next_line && !terminal) return;
-    next_line = ticks + std::clamp(ticks / 4, 5, 300);
-    fmt::print(stderr, "{} of {} ended, {} failed{}{}", now.ended, now.total, now.failed,
-               now.left_s ? fmt::format(", about {:.0f} s left", *now.left_s) : "",
-               terminal ? "\033[K\r" : "\n");
-  }
-
-  int ticks = 0;
-  int next_line = 5;
-};
+std::string describe_progress(const farm::Progress& now) {
+  return fmt::format("{} of {} ended, {} failed{}", now.ended, now.total, now.failed,
+                     now.left_s ? fmt::format(", about {:.0f} s left", *now.left_s) : "");
+}
 
 void print_farm(std::span<const Record> runs) {
   const Record& run = runs[0];
@@ -49,6 +38,7 @@ void print_farm(std::span<const Record> runs) {
 void run_farm(const Invocation& invocation) {
   std::optional<Error> failure;
   const auto subject = [&](const RunSink& sink) {
+    ProgressLine progress(std::chrono::seconds{5});
     farm::run_farm(
         invocation.world, invocation.settings,
         [&](Run run) {
@@ -63,7 +53,7 @@ void run_farm(const Invocation& invocation) {
           }
           sink(std::move(run));
         },
-        ProgressLine{});
+        [&](const farm::Progress& now) { progress.show(describe_progress(now)); });
   };
   save_and_print(invocation, subject, print_farm);
   std::fflush(stdout);

@@ -44,6 +44,7 @@ int report(const Error& error) {
 int run(World& world, std::span<char*> arguments) try {
   Invocation invocation{world};
   world.together([&] {
+    load_plugins(arguments);
     std::vector commands{balance_command(),  paper_command(),    bench_command(),
                          route_command(),    topology_command(), calibrate_command(),
                          schedule_command(), record_command(),   replay_command(),

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "cube/bench_summary.hpp"
+#include "cube/programs/built_in.hpp"
 #include "gridcube/core/memory.hpp"
 
 namespace gridcube::cube {
@@ -42,19 +43,19 @@ void check_memory(World& world, const BenchSetup& setup) {
   constexpr double bytes_a_node = 480;
   const Problem problem = setup.config_for(std::ranges::max(setup.node_counts)).problem;
   const bool moves_bytes =
-      setup.clock == Clock::wall && reads(setup.program.thing, parameter::bytes);
+      setup.common.clock == Clock::wall && reads(setup.common.program.thing, parameter::bytes);
   const double in_flight = moves_bytes ? 2.0 * static_cast<double>(problem.bytes) : 0;
   require_memory(
       world, std::min(world.size(), problem.nodes),
-      (bytes_a_node + in_flight) * problem.nodes + setup.program.thing.memory_bytes(problem),
-      problem.nodes, fmt::format("nodes of {} at this size", setup.program.name));
+      (bytes_a_node + in_flight) * problem.nodes + setup.common.program.thing.memory_bytes(problem),
+      problem.nodes, fmt::format("nodes of {} at this size", setup.common.program.name));
 }
 
 Sweep::Job prepare_series(World& world, const Settings& point) {
   BenchSetup setup(world, point);
   check_memory(world, setup);
   return [&world, setup = std::move(setup)](const RunSink& sink) {
-    (setup.clock == Clock::wall ? measure_series : emulate_series)(world, setup, sink);
+    (setup.common.clock == Clock::wall ? measure_series : emulate_series)(world, setup, sink);
   };
 }
 
@@ -64,30 +65,37 @@ Sweep plan_bench(const Settings& options) {
 
 }  // namespace
 
-Parameters parameters() {
-  using namespace parameter;
-  static constexpr std::array all{&program,     &clock_parameter, &topology_parameter,
-                                  &size,        &scaling,         &rounds,
-                                  &bytes,       &pattern,         &serial,
-                                  &imbalance,   &machine,         &speed,
-                                  &latency,     &bandwidth,       &delay,
-                                  &switching,   &nodes,           &repeat,
-                                  &no_baseline, &seed_parameter};
-  return all;
-}
-
 Result run(World& world, const Config& config) {
-  const std::unique_ptr<Trial> trial = config.program.thing.make_trial(config.problem);
-  Result result{execute(
-      world, *config.topology.thing(config.problem.nodes), config.machine,
-      [&](Node& node) { return trial->run(node); }, [&](NodeId node) { trial->prepare(node); })};
+  const Problem& problem = config.problem;
+  const std::optional<MpiBenchmark> call = mpi_call_of(config.program.name);
+  if (call && config.clock == Clock::wall) {
+    const MpiTiming timing =
+        time_mpi_benchmark(world, *call, problem.nodes, problem.bytes,
+                           problem.rounds > 0 ? std::optional{problem.rounds} : std::nullopt);
+    return {.time_s = to_seconds(timing.call),
+            .execution = {.wall = timing.wall, .ranks_used = problem.nodes},
+            .rounds = timing.calls};
+  }
+
+  // Each real rank has a node of the topology to itself.
+  const std::int32_t ranks_per_node = config.clock == Clock::wall ? 1 : config.ranks_per_node;
+  Result result{.topology = config.platform.topology.make(problem.nodes / ranks_per_node)};
+  const std::unique_ptr<Trial> trial = config.program.thing.make_trial(problem);
+  result.execution = execute(
+      world, {config.platform, *result.topology, config.clock, problem.nodes, ranks_per_node},
+      [&](Node& node) { return trial->run(node); }, [&](NodeId node) { trial->prepare(node); });
   if (world.is_root()) result.value = trial->check();
+  result.time_s = to_seconds(result.execution.time);
+  if (!call) return result;
+  result.rounds = problem.rounds;
+  result.time_s /= static_cast<double>(problem.rounds) * (call == MpiBenchmark::pingpong ? 2 : 1);
   return result;
 }
 
 const Subject& subject() {
-  static const Subject bench{"bench",          RunKind::bench, parameters(), &parameter::program,
-                             &clock_parameter, plan_bench};
+  static Subject bench{"bench",          RunKind::bench, {}, &parameter::program,
+                       &clock_parameter, plan_bench};
+  bench.parameters = parameters();
   return bench;
 }
 

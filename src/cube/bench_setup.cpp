@@ -2,29 +2,44 @@
 
 #include <algorithm>
 
+#include "cube/programs/built_in.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/core/scaling.hpp"
+#include "gridcube/cube/calibration.hpp"
+#include "gridcube/platform/platform_reader.hpp"
+#include "network/job_options.hpp"
+#include "network/library.hpp"
 
 namespace gridcube::cube {
 namespace {
 
-std::vector<NodeId> read_node_counts(const World& world, const Settings& point, Clock clock) {
-  if (point.has(parameter::nodes)) {
-    return point.list(parameter::nodes, [](std::string_view text) {
-      return static_cast<NodeId>(parse_whole(text, 1, limits::nodes));
-    });
-  }
-  const NodeId most = clock == Clock::wall ? world.size() : 64;
-  std::vector<NodeId> counts;
-  for (NodeId count = 1; count < most; count *= 2) counts.push_back(count);
-  counts.push_back(most);
-  return counts;
+Clock read_clock(const Settings& point) {
+  return point.get(clock_parameter, one_of<Clock>(clock_names));
 }
 
-bool models_links(const Settings& point, Clock clock) {
-  using namespace parameter;
-  return clock == Clock::virtual_time || point.has(latency) || point.has(bandwidth) ||
-         point.has(delay) || point.has(switching);
+bool gives_link_costs(const Settings& point) {
+  using namespace machine_parameter;
+  return point.has(latency) || point.has(bandwidth) || point.has(delay) || point.has(switching);
+}
+
+std::vector<NodeId> read_node_counts(const World& world, const Settings& point,
+                                     const Config& common) {
+  const std::int64_t most_nodes = limits::nodes / common.ranks_per_node;
+  if (point.has(parameter::nodes)) {
+    return point.list(parameter::nodes, [&](std::string_view text) {
+      return static_cast<NodeId>(parse_whole(text, 1, most_nodes));
+    });
+  }
+  constexpr NodeId usual_most = 64;
+  const NodeId most = common.clock == Clock::wall
+                          ? std::max(world.size() / common.ranks_per_node, 1)
+                          : std::min<NodeId>(common.platform.topology.nodes.value_or(usual_most),
+                                             static_cast<NodeId>(most_nodes));
+  const bool is_pingpong = mpi_call_of(common.program.name) == MpiBenchmark::pingpong;
+  std::vector<NodeId> counts;
+  for (NodeId count = is_pingpong && common.ranks_per_node == 1 ? 2 : 1; count < most; count *= 2)
+    counts.push_back(count);
+  counts.push_back(most);
+  return counts;
 }
 
 Problem read_problem(const Benchmark& program, const Settings& point) {
@@ -44,7 +59,57 @@ Problem read_problem(const Benchmark& program, const Settings& point) {
       .bytes = point.get(parameter::bytes, parse_message_bytes),
       .pattern = point.get(parameter::pattern, one_of<Pattern>(pattern_names)),
       .serial = point.get(parameter::serial, parse_share),
-      .imbalance = point.get(parameter::imbalance, parse_share)};
+      .imbalance = point.get(parameter::imbalance, parse_share),
+      .options = point};
+}
+
+// Only what real ranks can be held to.
+Platform read_real_machine(Settings point, const Config& common) {
+  const Unused unused = unused_by_bench(point);
+  for (const Unused::Entry& entry : unused.entries) point.unset(*entry.parameter);
+  if (common.ranks_per_node > 1) {
+    for (const Parameter* parameter :
+         {&machine_parameter::latency, &machine_parameter::bandwidth, &machine_parameter::delay,
+          &machine_parameter::switching, &topology_parameter})
+      point.refuse(*parameter,
+                   "real ranks that share a node send to each other directly, over real links.");
+    point.set(topology_parameter, "complete");
+  }
+  Platform platform = read_platform(point);
+  const bool models_links = gives_link_costs(point);
+  if (!models_links) platform.link = {};
+  network::settle_library(platform, network::paper_library);
+  if (!models_links) platform.mpi.eager_bytes.reset();
+  return platform;
+}
+
+Platform read_virtual_machine(const Settings& point, const Config& common) {
+  Platform platform = read_platform(point);
+  if (const auto speed = point.find(parameter::speed, distribution_of(parse_speed))) {
+    platform.speed = *speed;
+    for (Host& host : platform.hosts) host.speed = 0;
+  }
+  network::settle_library(
+      platform, mpi_call_of(common.program.name) ? network::usual_library : network::paper_library);
+  return platform;
+}
+
+void add_unused_on_the_wall_clock(Unused& unused, const Settings& point, bool is_mpi_call) {
+  using namespace machine_parameter;
+  constexpr std::string_view needs_virtual =
+      "real nodes run at their real speed; this needs `--clock virtual`.";
+  unused.refuse({&parameter::speed, &machine, &platform, &node_latency, &node_bandwidth,
+                 &memory_bandwidth, &reduce_bandwidth, &overhead},
+                needs_virtual);
+  if (is_mpi_call) {
+    unused.refuse(
+        {&topology_parameter, &latency, &bandwidth, &delay, &switching, &library, &algorithm,
+         &eager},
+        "the real library makes this call, on the real network; this needs `--clock virtual`.");
+  } else if (!gives_link_costs(point)) {
+    unused.add_unless_given(point, {&latency, &bandwidth, &delay, &switching});
+    unused.refuse({&eager}, "real links follow the real library's own limit.");
+  }
 }
 
 }  // namespace
@@ -54,66 +119,69 @@ Problem default_problem(const Benchmark& program) { return read_problem(program,
 bool reads(const Benchmark& program, const Parameter& option) {
   if (&option == &parameter::size || &option == &parameter::scaling)
     return program.default_size > 0;
-  return std::ranges::count(program.options, &option) > 0;
+  return std::ranges::count(program.options, option.name, &Parameter::name) > 0;
 }
 
 Unused unused_by_bench(const Settings& point) {
   using namespace parameter;
   const auto chosen = point.get(program, programs().parser());
-  const Clock clock = point.get(clock_parameter, one_of<Clock>(clock_names));
   Unused unused;
   unused.add({&no_baseline}, "a study finds the baseline among its own points.");
-  for (const Parameter* option :
-       {&size, &scaling, &rounds, &bytes, &pattern, &serial, &imbalance}) {
+  for (const Parameter* option : program_parameters()) {
     if (!reads(chosen.thing, *option))
       unused.refuse({option}, fmt::format("`{}` does not use this.", chosen.name));
   }
-  if (clock == Clock::wall) {
-    unused.refuse({&speed, &machine},
-                  "real nodes run at their real speed; this needs `--clock virtual`.");
-  } else {
-    unused.add({&repeat}, "a virtual run gives the same time on every repeat.");
+  if (read_clock(point) == Clock::wall) {
+    add_unused_on_the_wall_clock(unused, point, mpi_call_of(chosen.name).has_value());
+    return unused;
   }
-  if (!models_links(point, clock))
-    unused.add_unless_given(point, {&latency, &bandwidth, &delay, &switching});
-  if (point.has(machine)) unused.add_unless_given(point, {&latency, &bandwidth, &speed});
+  unused.add({&repeat}, "a virtual run gives the same time on every repeat.");
+  network::add_replaced_defaults(unused, point);
+  if (point.has(machine_parameter::machine) || point.has(machine_parameter::platform))
+    unused.add_unless_given(point, {&speed});
   return unused;
 }
 
-BenchSetup::BenchSetup(const World& world, const Settings& point)
-    : program(point.get(parameter::program, programs().parser())),
-      topology(point.get(topology_parameter, topologies().parser())),
-      clock(point.get(clock_parameter, one_of<Clock>(clock_names))),
-      network(read_network(point)) {
-  node_counts = read_node_counts(world, point, clock);
-  const auto asked_repeats =
-      static_cast<int>(point.get(parameter::repeat, whole_in(1, limits::runs)));
-  if (clock == Clock::wall) {
-    check_ranks(world, std::ranges::max(node_counts));
-    repeats = asked_repeats;
-  }
-  adds_baseline = !point.flag(parameter::no_baseline);
-  problem_ = read_problem(program.thing, point);
-  read_machine(point);
+// One command can measure a call and predict it on a machine, with as many ranks on each node.
+std::int32_t ranks_per_node_at(const Settings& point) {
+  const bool follows_machine = read_clock(point) != Clock::wall ||
+                               mpi_call_of(point.get(parameter::program, programs().parser()).name);
+  return network::read_ranks_per_node(point, follows_machine ? read_platform(point) : Platform{});
 }
 
-void BenchSetup::read_machine(const Settings& point) {
-  Link& link = network.link;
-  if (!models_links(point, clock)) link = {};
-  if (point.has(parameter::machine) && clock == Clock::virtual_time) {
-    Calibration calibration = read_calibration(point.text(parameter::machine));
-    if (!point.has(parameter::latency)) link.latency = calibration.link.latency;
-    if (!point.has(parameter::bandwidth)) link.bytes_per_s = calibration.link.bytes_per_s;
-    if (!point.has(parameter::speed) && has_baseline()) {
-      rates_ = calibration.rates[lower_case(program.name)];
-      if (rates_.empty()) {
-        throw bad_input("{} has no speed for `{}`.\nCalibrate with its --plugin, or give --speed.",
-                        point.text(parameter::machine), program.name);
-      }
-    }
+BenchSetup::BenchSetup(const World& world, const Settings& point)
+    : common{.program = point.get(parameter::program, programs().parser()),
+             .clock = read_clock(point),
+             .ranks_per_node = ranks_per_node_at(point)},
+      adds_baseline(!point.flag(parameter::no_baseline)) {
+  const bool wall = common.clock == Clock::wall;
+  const std::optional<MpiBenchmark> call = mpi_call_of(common.program.name);
+  common.problem = read_problem(common.program.thing, point);
+  // The real library is called as often as a steady figure needs.
+  if (wall && call && !point.has(parameter::rounds)) common.problem.rounds = 0;
+  common.platform = wall ? read_real_machine(point, common) : read_virtual_machine(point, common);
+  node_counts = read_node_counts(world, point, common);
+  const auto asked_repeats =
+      static_cast<int>(point.get(parameter::repeat, whole_in(1, limits::runs)));
+  if (wall) repeats = asked_repeats;
+
+  const NodeId most = std::ranges::max(node_counts);
+  if (const NodeId ranks = most * common.ranks_per_node; wall && ranks > world.size())
+    throw wrong_rank_count(
+        world, fmt::format("{} nodes need {} ranks on the wall clock", most, ranks), ranks);
+  if (const auto fixed = common.platform.topology.nodes; fixed && most > *fixed)
+    throw bad_input("the machine has only {} nodes.\nLeave {} out of --nodes.", *fixed, most);
+  if (call == MpiBenchmark::pingpong && std::ranges::min(node_counts) * common.ranks_per_node < 2)
+    throw bad_input(
+        "pingpong needs two ranks.\nUse --nodes 2, or --ranks-per-node 2 to stay inside one.");
+
+  auto rates = std::move(common.platform.rates);
+  if (rates.empty() || point.has(parameter::speed) || !has_baseline()) return;
+  rates_ = std::move(rates[lower_case(common.program.name)]);
+  if (rates_.empty()) {
+    throw bad_input("{} has no speed for `{}`.\nCalibrate with its --plugin, or give --speed.",
+                    point.text(machine_parameter::machine), common.program.name);
   }
-  machine_ = network.machine(clock, point.get(parameter::speed, distribution_of(parse_speed)),
-                             point.seed());
 }
 
 bool BenchSetup::needs_one_node() const {
@@ -121,12 +189,14 @@ bool BenchSetup::needs_one_node() const {
 }
 
 Config BenchSetup::config_for(NodeId nodes) const {
-  Config config{program, topology, machine_, problem_};
-  config.problem.nodes = nodes;
-  if (problem_.weak) config.problem.size *= nodes;
-  if (!rates_.empty())
-    config.machine.speed.first =
-        speed_at(rates_, static_cast<double>(config.problem.size) / nodes, nodes);
+  Config config = common;
+  Problem& problem = config.problem;
+  problem.nodes = nodes * common.ranks_per_node;
+  if (problem.weak) problem.size *= problem.nodes;
+  if (!rates_.empty()) {
+    const double share = static_cast<double>(problem.size) / problem.nodes;
+    config.platform.speed = {Distribution::Shape::constant, speed_at(rates_, share, problem.nodes)};
+  }
   return config;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "cube/network.hpp"
 #include "gridcube/cube/bench.hpp"
-#include "gridcube/cube/calibration.hpp"
 
 namespace gridcube::cube {
 
@@ -16,25 +14,19 @@ Unused unused_by_bench(const Settings& point);
 struct BenchSetup {
   BenchSetup(const World& world, const Settings& point);
 
-  bool has_baseline() const { return program.thing.default_size > 0; }
+  bool has_baseline() const { return common.program.thing.default_size > 0; }
   bool needs_one_node() const;
   Config config_for(NodeId nodes) const;
 
-  Registry<Benchmark>::Entry program;
-  Registry<MakeTopology>::Entry topology;
-  Clock clock;
+  // With the size of each rank under weak scaling.
+  Config common;
   std::vector<NodeId> node_counts;
   int repeats = 1;
   bool adds_baseline = true;
-  Network network;
 
  private:
-  void read_machine(const Settings& point);
-
-  Problem problem_;
   // Of a calibrated machine.
   std::vector<Rate> rates_;
-  Machine machine_;
 };
 
 }  // namespace gridcube::cube

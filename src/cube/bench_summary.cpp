@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include "cube/programs/built_in.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "network/job_options.hpp"
+#include "network/library.hpp"
+#include "network/summary.hpp"
 #include "results/fingerprint.hpp"
 
 namespace gridcube::cube {
@@ -23,8 +27,8 @@ void summarise_problem(Record& summary, const Config& config) {
 void record_parameters(Record& provenance, const Config& config) {
   const Problem& problem = config.problem;
   provenance.set(parameter_key(parameter::program), config.program.name)
-      .set(parameter_key(topology_parameter), config.topology.name)
-      .set(parameter_key(parameter::nodes), problem.nodes);
+      .set(parameter_key(parameter::nodes), config.nodes())
+      .set(parameter_key("ranks-per-node"), config.ranks_per_node);
   if (reads(config.program.thing, parameter::size))
     provenance.set(parameter_key(parameter::size),
                    problem.size / (problem.weak ? problem.nodes : 1));
@@ -32,17 +36,41 @@ void record_parameters(Record& provenance, const Config& config) {
     provenance.set(parameter_key(parameter::rounds), problem.rounds);
 }
 
+// That of an MPI benchmark's collective, if it is one.
+Value algorithm_of(const Config& config) {
+  const std::optional<MpiBenchmark> benchmark = mpi_call_of(config.program.name);
+  auto call = benchmark ? collective_of(*benchmark, config.problem.bytes) : std::nullopt;
+  if (!call) return {};
+  call->ranks = config.problem.nodes;
+  std::optional<network::Layout> layout;
+  if (config.ranks_per_node > 1)
+    call->layout = &layout.emplace(network::layout_in_order(call->ranks, config.ranks_per_node));
+  return network::Library(config.platform.mpi.library, config.platform.mpi.algorithms)
+      .algorithm_name(*call);
+}
+
+void summarise_network(Run& run, const Config& config, const Result& result) {
+  const network::Job job{config.platform, *result.topology, config.clock, config.problem.nodes,
+                         config.ranks_per_node};
+  network::summarise_traffic(run.summary, job.topology, result.execution);
+  network::summarise_machine(run.summary, job);
+  if (const Value algorithm = algorithm_of(config); algorithm.index() != 0)
+    run.summary.set("algorithm", algorithm);
+  network::record_job(run.provenance, job);
+  run.tables.push_back(network::link_table(job.topology, result.execution));
+}
+
 }  // namespace
 
 void Measurement::add(Result result) {
-  samples_s.push_back(to_seconds(result.execution.time));
+  samples_s.push_back(result.time_s);
   wall += result.execution.wall;
   last = std::move(result);
 }
 
 TimedRun Measurement::timed() const {
   return {static_cast<double>(config.problem.nodes), quantile(samples_s, 0.5),
-          config.machine.drawn_speed(config.problem.nodes).value_or(1)};
+          config.platform.mean_speed(config.nodes()).value_or(1)};
 }
 
 Run to_run(const World& world, const BenchSetup& setup, const Measurement& measurement,
@@ -51,10 +79,12 @@ Run to_run(const World& world, const BenchSetup& setup, const Measurement& measu
   const Problem& problem = config.problem;
   const Execution& execution = measurement.last.execution;
   const TimedRun timed = measurement.timed();
-  Run run = label_run(world, setup.clock, execution.ranks_used, problem.seed, measurement.wall);
+  Run run = label_run(world, config.clock, execution.ranks_used, problem.seed, measurement.wall);
   run.summary.set("program", config.program.name)
-      .set("topology", config.topology.name)
-      .set("nodes", problem.nodes)
+      .set("topology", measurement.last.topology ? Value{config.platform.topology.name} : Value{})
+      .set("nodes", config.nodes())
+      .set("ranks_per_node", config.ranks_per_node)
+      .set("processes", problem.nodes)
       .set("size", setup.has_baseline() ? Value{problem.size} : Value{})
       .set("time_s", timed.time_s)
       .set("time_min_s", std::ranges::min(measurement.samples_s))
@@ -63,19 +93,23 @@ Run to_run(const World& world, const BenchSetup& setup, const Measurement& measu
   const bool scales = baseline && !shares_cores(run.summary) && timed.time_s > 0;
   record_scaling(run.summary,
                  scales ? std::optional{scaling_of(timed, *baseline, problem.weak)} : std::nullopt);
-  summarise_links(run.summary, execution);
   run.summary.set("value", measurement.last.value);
   summarise_problem(run.summary, config);
+  if (measurement.last.rounds > 0) run.summary.set("rounds", measurement.last.rounds);
 
-  const std::optional<double> drawn_speed = config.machine.drawn_speed(problem.nodes);
-  const bool wall = setup.clock == Clock::wall;
+  const std::optional<double> drawn_speed = config.platform.mean_speed(config.nodes());
+  const bool wall = config.clock == Clock::wall;
   run.summary.set("work", wall ? "cpu" : "charged");
-  if (!wall) run.summary.set("speed_per_s", drawn_speed.value_or(config.machine.speed.first));
-  setup.network.summarise(run.summary, setup.clock);
+  if (!wall) run.summary.set("speed_per_s", drawn_speed.value_or(config.platform.speed.first));
   run.provenance.set("drawn_speed", drawn_speed);
   record_parameters(run.provenance, config);
   run.tables.push_back({"samples", {{"time_s", "s", measurement.samples_s}}});
-  run.tables.push_back(link_table(execution));
+  if (measurement.last.topology) {
+    summarise_network(run, config, measurement.last);
+  } else {
+    run.summary.set("links", "real")
+        .set("library", std::string(split(world.mpi_library(), ',').front()));
+  }
   return run;
 }
 

@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <cmath>
+
 #include "cube/bench_setup.hpp"
 #include "gridcube/core/memory.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "gridcube/cube/calibration.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
 #include "runtime/mpi_benchmark.hpp"
 
@@ -36,25 +40,26 @@ struct Probe {
   int nodes = 1;
   double quickest_s = INFINITY;
 
-  double time_s(World& world, const Machine& machine) const {
+  double time_s(World& world, Clock clock, Platform platform = {}) const {
     const auto entry = programs().find(program);
     Problem problem = default_problem(entry.thing);
     problem.nodes = nodes;
     problem.size = size;
-    const Config config{entry, topologies().find(topology_parameter.fallback), machine, problem};
-    return to_seconds(run(world, config).execution.time);
+    platform.topology = parse_topology(topology_parameter.fallback);
+    return run(world, {entry, problem, platform, clock}).time_s;
   }
 
   void measure(World& world) {
     // The first is a warm-up.
-    time_s(world, {Clock::wall});
-    quickest_s = std::min(quickest_s, time_s(world, {Clock::wall}));
+    time_s(world, Clock::wall);
+    quickest_s = std::min(quickest_s, time_s(world, Clock::wall));
   }
 
   // The speed at which the virtual clock gives the measured time.
   std::optional<Rate> fit(World& world, Link link) const {
     const auto emulated_s = [&](double speed) {
-      return time_s(world, {.link = link, .speed = {Distribution::Shape::constant, speed}});
+      return time_s(world, Clock::virtual_time,
+                    {.speed = {Distribution::Shape::constant, speed}, .link = link});
     };
     // Infinite speed leaves the time for messages, and a finite one adds that for the operations.
     constexpr double finite = 1e9;
@@ -81,7 +86,18 @@ std::vector<Probe> plan_probes(int ranks) {
 
 }  // namespace
 
-Calibration calibrate(World& world) {
+double speed_at(std::vector<Rate> rates, double size, std::int64_t nodes) {
+  const auto unlike = [&](const Rate& rate) { return (rate.nodes == 1) != (nodes == 1); };
+  if (!std::ranges::all_of(rates, unlike)) std::erase_if(rates, unlike);
+  const auto above = std::ranges::lower_bound(rates, size, {}, &Rate::size);
+  if (above == rates.begin()) return above->operations_per_s;
+  const Rate& below = above[-1];
+  if (above == rates.end()) return below.operations_per_s;
+  return std::lerp(below.operations_per_s, above->operations_per_s,
+                   std::log(size / below.size) / std::log(above->size / below.size));
+}
+
+Platform calibrate(World& world) {
   if (world.size() < 2 || world.allocation().crowding(world.size()) > 1) {
     throw bad_input(
         "calibration needs two ranks or more, each with a core of its own.\nUse `mpirun -n 2 "
@@ -89,15 +105,15 @@ Calibration calibrate(World& world) {
         "calibrate`.");
   }
   keep_heap_warm();
-  Calibration calibration{world.broadcast(measure_link(world))};
+  Platform calibration{.link = world.broadcast(measure_link(world))};
   std::vector<Probe> probes = plan_probes(world.size());
   for (int bytes = 8; bytes <= 16 << 20; bytes *= 2)
-    calibration.mpi.push_back({static_cast<double>(bytes), INFINITY});
+    calibration.mpi_times.push_back({static_cast<double>(bytes), INFINITY});
   // Seconds apart, so that a spell in which another program takes a core does not spoil them all.
   constexpr int passes = 3;
   for (int pass = 0; pass < passes; ++pass) {
     for (Probe& probe : probes) probe.measure(world);
-    for (TimedSize& time : calibration.mpi) {
+    for (TimedSize& time : calibration.mpi_times) {
       const MpiTiming timing = time_mpi_benchmark(world, MpiBenchmark::pingpong, 2,
                                                   static_cast<std::int64_t>(time.bytes), {});
       time.seconds = std::min(time.seconds, to_seconds(timing.call));

@@ -3,6 +3,8 @@
 #include "farm/shell_tasks.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/results/pending_file.hpp"
+#include "gridcube/runtime/sweep.hpp"
+#include "results/fingerprint.hpp"
 
 namespace gridcube::farm {
 namespace {
@@ -56,7 +58,10 @@ void run_farm(World& world, const Settings& options, const RunSink& sink,
   const std::filesystem::path journal = journal_of(options);
 
   std::optional<FarmState> state;
+  Record ingredients;
   if (world.is_root()) {
+    // The journal is what a farm makes, and not what it is made from.
+    ingredients = ingredients_of(Settings(options).unset(parameter::journal), parameters());
     state.emplace(read_commands(options), journal, rules, name_pes(world, scenario));
     scenario.workload.tasks.resize(state->tasks(), {.instructions = 1});
   }
@@ -73,6 +78,7 @@ void run_farm(World& world, const Settings& options, const RunSink& sink,
   Run run = make_run(world, scenario, result, *state);
   run.summary.set("durations", write_durations(*state).string());
   record_options(run.provenance, options, parameters());
+  add_fingerprint(run, RunKind::farm, ingredients);
   sink(std::move(run));
 }
 

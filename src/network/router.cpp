@@ -10,18 +10,10 @@ Fabric::Fabric(const Platform& platform, const Topology& topology, std::vector<A
       topology_(topology),
       vertices_(topology.vertices()),
       actor_of_(std::move(actor_of)),
-      costs_{{delayed(platform.link), !platform.curve.empty()}} {}
-
-Link Fabric::delayed(Link link) const {
-  const double latency_s = to_seconds(link.latency) * platform_.delay;
-  if (latency_s > limits::delay_seconds)
-    throw bad_input("--delay {} makes the latency over {:g} s.\nUse a smaller one.",
-                    platform_.delay, limits::delay_seconds);
-  return {from_seconds(latency_s), link.bytes_per_s / platform_.delay, link.is_shared};
-}
+      costs_{{platform.delayed(platform.link), !platform.curve.empty()}} {}
 
 Duration Fabric::lookahead() const {
-  return delayed({topology_.least_latency(platform_.link)}).latency;
+  return platform_.delayed({topology_.least_latency(platform_.link)}).latency;
 }
 
 Hop Fabric::checked_hop(NodeId here, Journey& journey) const {
@@ -41,8 +33,8 @@ Duration Fabric::latency(NodeId source, NodeId destination) const {
     const Hop hop = checked_hop(here, journey);
     if (hop.port != Hop::no_port) {
       const Link link = topology_.link(here, hop.port, platform_.link);
-      total +=
-          link.latency == platform_.link.latency ? costs_[0].link.latency : delayed(link).latency;
+      total += link.latency == platform_.link.latency ? costs_[0].link.latency
+                                                      : platform_.delayed(link).latency;
     }
     here = hop.to;
   }
@@ -54,7 +46,7 @@ std::int32_t Fabric::cost_of(NodeId here, std::int32_t port) {
   if (link == platform_.link) return 0;
   const auto [entry, is_new] = cost_index_.try_emplace(
       {link.latency, link.bytes_per_s, link.is_shared}, static_cast<std::int32_t>(costs_.size()));
-  if (is_new) costs_.push_back({delayed(link)});
+  if (is_new) costs_.push_back({platform_.delayed(link)});
   return entry->second;
 }
 

@@ -33,7 +33,6 @@ class Fabric {
     Duration last_hold{};
   };
 
-  Link delayed(Link link) const;
   Hop checked_hop(NodeId here, Journey& journey) const;
   std::int32_t cost_of(NodeId here, std::int32_t port);
   Duration hold(Cost& cost, std::int64_t bytes) const;

@@ -16,14 +16,15 @@ Link Platform::delayed(const Link& cost) const {
 }
 
 double Platform::speed_of(NodeId id) const {
-  if (!hosts.empty()) return hosts[id].speed;
+  if (!hosts.empty() && hosts[id].speed > 0) return hosts[id].speed;
   if (speed.shape == Distribution::Shape::constant) return speed.first;
   Random random(seed, Stream::speeds, id);
   return speed.draw(random);
 }
 
 std::optional<double> Platform::mean_speed(NodeId nodes) const {
-  if (hosts.empty() && speed.shape == Distribution::Shape::constant) return std::nullopt;
+  const bool hosts_differ = !hosts.empty() && hosts[0].speed > 0;
+  if (!hosts_differ && speed.shape == Distribution::Shape::constant) return std::nullopt;
   double total = 0;
   for (NodeId id = 0; id < nodes; ++id) total += speed_of(id);
   return total / nodes;

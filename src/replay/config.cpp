@@ -1,81 +1,96 @@
 #include "replay/config.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <numeric>
 
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/cube/calibration.hpp"
-#include "gridcube/cube/parameters.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 #include "gridcube/replay/replay.hpp"
 
 namespace gridcube::replay {
 namespace {
 
-std::vector<NodeId> parse_placement(std::string_view text, NodeId ranks, std::uint64_t seed) {
-  std::vector<NodeId> nodes(ranks);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  if (!text.starts_with('[')) {
-    if (choose(text, std::to_array<std::string_view>({"in-order", "random"})) == 1)
-      Random(seed, Stream::homes).shuffle(nodes);
-    return nodes;
+// Each rank takes the next free core of the node that the list gives it.
+std::vector<Rank> parse_nodes_of_ranks(std::string_view list, const network::Job& job) {
+  std::vector<Rank> places;
+  std::vector<Rank> taken(job.nodes());
+  for (const std::string_view text : split(list, ',')) {
+    const NodeId node = parse_node(text, job.nodes());
+    places.push_back(node * job.ranks_per_node + taken[node]++);
+    if (taken[node] > job.ranks_per_node || places.back() >= job.ranks) places.clear();
+    if (places.empty()) break;
   }
-  std::vector<NodeId> given;
-  for (const std::string_view node : split(text.substr(1, text.size() - 2), ','))
-    given.push_back(parse_node(node, ranks));
-  std::vector<NodeId> sorted = given;
-  std::ranges::sort(sorted);
-  if (sorted != nodes) throw bad_input("the list must name each of the {} nodes once.", ranks);
-  return given;
+  if (std::ssize(places) != job.ranks)
+    throw bad_input(
+        "the list must give each of the {} ranks a node, and fill the first {} nodes with {} each.",
+        job.ranks, job.nodes(), job.ranks_per_node);
+  return places;
+}
+
+std::vector<Rank> parse_placement(std::string_view text, const network::Job& job) {
+  if (text.starts_with('[')) return parse_nodes_of_ranks(text.substr(1, text.size() - 2), job);
+  std::vector<Rank> places(job.ranks);
+  std::iota(places.begin(), places.end(), 0);
+  if (choose(text, std::to_array<std::string_view>({"in-order", "random"})) == 1)
+    Random(job.platform.seed, Stream::homes).shuffle(places);
+  return places;
 }
 
 // Work is recorded in nanoseconds.
 double parse_nanoseconds_per_s(std::string_view factor) { return 1e9 * parse_positive(factor); }
 
-cube::Execution play(World& world, const Config& config,
-                     const std::function<void(const RankPlayer&)>& afterwards) {
-  const NodeId ranks = config.ranks;
-  const cube::Machine machine = config.machine();
-  Theatre theatre{*config.recording, machine, config.node_of, config.eager_bytes};
-  theatre.members[0].resize(ranks);
-  std::iota(theatre.members[0].begin(), theatre.members[0].end(), 0);
-  std::vector<std::int32_t> rank_on(ranks);
-  for (std::int32_t rank = 0; rank < ranks; ++rank) rank_on[config.node_of[rank]] = rank;
+// Plain MPI's times by size stand in for whichever of latency and bandwidth is not given.
+void use_measured_times(Platform& platform, const Settings& point) {
+  const std::vector<TimedSize>& times = platform.mpi_times;
+  const double latency_s = times.front().seconds;
+  if (!point.has(machine_parameter::latency)) platform.link.latency = from_seconds(latency_s);
+  if (point.has(machine_parameter::bandwidth)) return;
+  platform.link.bytes_per_s = times.back().bytes / times.back().seconds;
+  for (const TimedSize& time : times)
+    platform.curve.push_back({time.bytes, std::max(time.seconds - latency_s, 0.0)});
+}
 
-  std::deque<RankPlayer> players;
-  cube::Execution execution =
-      cube::execute(world, *config.topology.thing(ranks), machine, [&](cube::Node& node) {
-        return players.emplace_back(theatre, rank_on[node.id()]).play(node);
-      });
-  if (afterwards) std::ranges::for_each(players, afterwards);
+network::Execution play(World& world, const Config& config,
+                        const std::function<void(const Replayer&)>& afterwards) {
+  network::Network network(world, config.job());
+  std::vector<Rank> recorded_at(config.places.size());
+  for (Rank rank = 0; rank < std::ssize(recorded_at); ++rank)
+    recorded_at[config.places[rank]] = rank;
+  Shared shared{*config.recording, config.places};
+  std::deque<Replayer> replayers;
+  for (const Rank rank :
+       std::span(recorded_at).subspan(network.first_own_rank(), network.own_ranks()))
+    replayers.emplace_back(network, shared, rank);
+  network::Execution execution = network.run();
+  if (afterwards) std::ranges::for_each(replayers, afterwards);
   return execution;
 }
 
 }  // namespace
 
 Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point) {
-  const auto ranks =
-      static_cast<NodeId>(parse_whole(recording->attributes().text("ranks"), 1, limits::nodes));
-  const auto placement = [&](std::string_view text) {
-    return parse_placement(text, ranks, point.seed());
-  };
-  Config config{
-      .recording = std::move(recording),
-      .ranks = ranks,
-      .topology = point.get(topology_parameter, topologies().parser()),
-      .seed = point.seed(),
-      .node_of = point.get(parameter::placement, placement),
-      .eager_bytes = std::llround(std::min(point.get(parameter::eager, parse_bytes), 1e18)),
-      .network = cube::read_network(point),
-      .speed = point.get(parameter::speed, distribution_of(parse_nanoseconds_per_s))};
   point.get(parameter::clock,
             [](std::string_view clock) { choose(clock, std::array{parameter::clock.fallback}); });
-  if (!point.has(cube::parameter::machine)) return config;
-  const std::string machine = point.text(cube::parameter::machine);
-  const cube::Calibration calibration = cube::read_calibration(machine);
-  if (calibration.mpi.empty())
-    throw bad_input("{} has no [[mpi]] times.\nMake it with `gridcube calibrate`.", machine);
-  config.network.use_measured(calibration.mpi, point);
+  const Record& about = recording->attributes();
+  const auto ranks = static_cast<Rank>(parse_whole(about.text("ranks"), 1, limits::nodes));
+  Config config{recording, read_platform(point)};
+  Platform& platform = config.platform;
+  config.ranks_per_node = network::read_ranks_per_node(point, platform);
+  // A recording has seconds of its own processor, which operations a second say nothing of.
+  for (Host& host : platform.hosts) host.speed = 0;
+  platform.speed = point.get(parameter::speed, distribution_of(parse_nanoseconds_per_s));
+  if (!platform.mpi_times.empty()) use_measured_times(platform, point);
+  network::settle_library(platform, network::library_of_version(about.text("mpi_library"))
+                                        .value_or(std::string(network::usual_library)));
+  platform.mpi.eager_bytes = platform.mpi.eager_bytes.value_or(network::usual_eager_bytes);
+
+  config.places.resize(ranks);
+  config.topology = point.get(topology_parameter, [&](std::string_view /*name*/) {
+    return platform.topology.make((ranks - 1) / config.ranks_per_node + 1);
+  });
+  config.places = point.get(parameter::placement, [&](std::string_view text) {
+    return parse_placement(text, config.job());
+  });
   return config;
 }
 
@@ -85,19 +100,19 @@ Duration time_of(World& world, const Config& config) {
 
 Result run(World& world, const Config& config) {
   Result result;
-  result.execution = play(world, config, [&](const RankPlayer& player) {
-    result.tallies.push_back(player.tally());
-    for (const auto& flow : player.flows()) result.flows.push_back(flow.second);
+  result.execution = play(world, config, [&](const Replayer& replayer) {
+    result.times.push_back(replayer.times());
+    for (const auto& flow : replayer.flows()) result.flows.push_back(flow.second);
   });
-  result.tallies = world.gather(std::move(result.tallies));
+  result.times = world.gather(std::move(result.times));
   result.flows = world.gather(std::move(result.flows));
   // A block that a damaged index has lost reads as zeros, which are events too.
   std::int64_t events = 0;
-  for (const Tally& tally : result.tallies) events += tally.events;
+  for (const RankTimes& times : result.times) events += times.events;
   const Record& about = config.recording->attributes();
   if (world.is_root() && about.has("events") && about["events"] != Value{events})
     throw bad_input("the recording has other events than it says.\nRecord it again.");
-  std::ranges::sort(result.tallies, {}, &Tally::rank);
+  std::ranges::sort(result.times, {}, &RankTimes::rank);
   std::ranges::sort(result.flows, {}, [](const Flow& flow) {
     return std::pair{flow.from, flow.to};
   });

@@ -1,30 +1,33 @@
 #pragma once
 
-#include "cube/network.hpp"
-#include "replay/rank_player.hpp"
+#include "network/job_options.hpp"
+#include "replay/replayer.hpp"
 
 namespace gridcube::replay {
 
 // A recording, and the machine on which it is replayed.
 struct Config {
   std::shared_ptr<const StreamReader> recording;
-  NodeId ranks = 0;
-  Registry<MakeTopology>::Entry topology;
-  std::uint64_t seed = 1;
-  std::vector<NodeId> node_of;
-  std::int64_t eager_bytes = 0;
-  cube::Network network;
-  Distribution speed;
+  // Its speed is in recorded nanoseconds a second.
+  Platform platform;
+  std::shared_ptr<const Topology> topology;
+  std::int32_t ranks_per_node = 1;
+  // By recorded rank, its place among the nodes' cores.
+  std::vector<Rank> places;
 
-  cube::Machine machine() const { return network.machine(Clock::virtual_time, speed, seed); }
+  network::Job job() const {
+    return {platform, *topology, Clock::virtual_time, static_cast<Rank>(places.size()),
+            ranks_per_node};
+  }
 };
 
 Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point);
 
 // Whole only on rank 0.
 struct Result {
-  cube::Execution execution;
-  std::vector<Tally> tallies;
+  network::Execution execution;
+  // By recorded rank.
+  std::vector<RankTimes> times;
   std::vector<Flow> flows;
 };
 

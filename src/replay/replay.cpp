@@ -1,6 +1,8 @@
 #include "gridcube/replay/replay.hpp"
 
-#include "gridcube/cube/parameters.hpp"
+#include <algorithm>
+
+#include "network/summary.hpp"
 #include "replay/tolerance.hpp"
 #include "results/fingerprint.hpp"
 
@@ -14,66 +16,72 @@ std::int64_t total(const std::vector<Row>& rows, std::int64_t Row::*count) {
   return sum;
 }
 
-Table time_table(const Config& config, const std::vector<Tally>& tallies) {
-  const auto seconds = [&](const char* name, Duration Tally::*part) {
-    return column_of(name, "s", tallies,
-                     [&](const Tally& tally) { return to_seconds(tally.*part); });
+Table time_table(const Config& config, const std::vector<RankTimes>& ranks) {
+  const auto seconds = [&](const char* name, Duration RankTimes::*part) {
+    return column_of(name, "s", ranks,
+                     [&](const RankTimes& times) { return to_seconds(times.*part); });
   };
   return {"times",
-          {column_of("rank", "", tallies, &Tally::rank),
-           column_of("node", "", config.node_of, std::identity{}),
-           seconds("compute_s", &Tally::compute), seconds("transfer_s", &Tally::transfer),
-           seconds("waiting_s", &Tally::waiting)}};
+          {column_of("rank", "", ranks, &RankTimes::rank),
+           column_of("node", "", config.places,
+                     [&](Rank place) { return place / config.ranks_per_node; }),
+           seconds("compute_s", &RankTimes::compute), seconds("transfer_s", &RankTimes::transfer),
+           seconds("waiting_s", &RankTimes::waiting)}};
+}
+
+Table flow_table(const std::vector<Flow>& flows) {
+  return {"matrix",
+          {column_of("from", "", flows, &Flow::from), column_of("to", "", flows, &Flow::to),
+           column_of("messages", "", flows, &Flow::messages),
+           column_of("bytes", "B", flows, &Flow::bytes)}};
+}
+
+void summarise_times(Record& summary, const std::vector<RankTimes>& ranks) {
+  const auto mean_s = [&](Duration RankTimes::*part) {
+    DurationSum sum;
+    for (const RankTimes& times : ranks) sum += times.*part;
+    return sum.seconds() / static_cast<double>(ranks.size());
+  };
+  summary.set("mean_compute_s", mean_s(&RankTimes::compute))
+      .set("mean_transfer_s", mean_s(&RankTimes::transfer))
+      .set("mean_waiting_s", mean_s(&RankTimes::waiting))
+      .set("blocked_in_tests_s",
+           to_seconds(std::ranges::max(ranks, {}, &RankTimes::in_tests).in_tests));
 }
 
 Run to_run(const World& world, const Config& config, const Result& result) {
-  const cube::Execution& execution = result.execution;
+  const network::Job job = config.job();
+  const network::Execution& execution = result.execution;
   const Record& about = config.recording->attributes();
-  Run run =
-      label_run(world, Clock::virtual_time, execution.ranks_used, config.seed, execution.wall);
-  const std::vector<Flow>& flows = result.flows;
-  run.tables.insert(
-      run.tables.end(),
-      {time_table(config, result.tallies),
-       {"samples", {{"time_s", "s", Numbers{to_seconds(execution.time)}}}},
-       cube::link_table(execution),
-       {"matrix",
-        {column_of("from", "", flows, &Flow::from), column_of("to", "", flows, &Flow::to),
-         column_of("messages", "", flows, &Flow::messages),
-         column_of("bytes", "B", flows, &Flow::bytes)}}});
-
+  Run run = label_run(world, job.clock, execution.ranks_used, config.platform.seed, execution.wall);
   run.summary.set("program", about["program"])
-      .set("topology", config.topology.name)
-      .set("nodes", config.ranks)
+      .set("topology", config.platform.topology.name)
+      .set("nodes", job.nodes())
+      .set("ranks_per_node", job.ranks_per_node)
+      .set("processes", job.ranks)
       .set("size", Value{})
       .set("scaling", "strong")
       .set("time_s", to_seconds(execution.time));
   record_scaling(run.summary, std::nullopt);
-  const auto mean_s = [&](Duration Tally::*part) {
-    DurationSum sum;
-    for (const Tally& tally : result.tallies) sum += tally.*part;
-    return sum.seconds() / config.ranks;
-  };
-  run.summary.set("value", Value{})
-      .set("mean_compute_s", mean_s(&Tally::compute))
-      .set("mean_transfer_s", mean_s(&Tally::transfer))
-      .set("mean_waiting_s", mean_s(&Tally::waiting));
-  cube::summarise_links(run.summary, execution);
-  run.summary
-      .set("messages",
-           total(flows, &Flow::messages) + total(result.tallies, &Tally::collective_messages))
-      .set("point_to_point_messages", total(flows, &Flow::messages))
-      .set("point_to_point_bytes", total(flows, &Flow::bytes))
+  run.summary.set("value", Value{});
+  summarise_times(run.summary, result.times);
+  network::summarise_traffic(run.summary, job.topology, execution);
+  run.summary.set("point_to_point_messages", total(result.flows, &Flow::messages))
+      .set("point_to_point_bytes", total(result.flows, &Flow::bytes))
       .set("events", about["events"])
       .set("work", "charged");
-  config.network.summarise(run.summary, Clock::virtual_time);
+  network::summarise_machine(run.summary, job);
+  network::record_job(run.provenance, job);
   // Recordings of one command at several rank counts make a curve.
   run.provenance.set("recorded_command", about["command_line"])
       .set(parameter_key("recorded-command"), about["command_line"])
       .set("digest_command", about["digest_command"])
-      .set(parameter_key(cube::parameter::nodes), config.ranks)
-      .set(parameter_key(topology_parameter), config.topology.name)
-      .set("drawn_speed", config.machine().drawn_speed(config.ranks));
+      .set("drawn_speed", config.platform.mean_speed(job.nodes()));
+  run.tables.insert(run.tables.end(),
+                    {time_table(config, result.times),
+                     {"samples", {{"time_s", "s", Numbers{to_seconds(execution.time)}}}},
+                     network::link_table(job.topology, execution),
+                     flow_table(result.flows)});
   return run;
 }
 
@@ -95,8 +103,10 @@ Sweep::Job prepare_replay(World& world, const Settings& point) {
           seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) {
     const Result result = run(world, config);
     const Duration time = world.broadcast(result.execution.time);
-    const bool searches = seeks_tolerance && world.broadcast(!result.execution.links.empty()) &&
-                          config.network.delay > 0;
+    // Links with their own costs have no one latency.
+    const bool searches = seeks_tolerance && config.platform.hosts.empty() &&
+                          world.broadcast(!result.execution.links.empty()) &&
+                          config.platform.delay > 0;
     const auto tolerated_s = searches ? tolerated_latency_s(world, config, time) : std::nullopt;
     if (!world.is_root()) return;
     Run run = to_run(world, config, result);
@@ -106,9 +116,8 @@ Sweep::Job prepare_replay(World& world, const Settings& point) {
 }
 
 Unused unused_by_replay(const Settings& point) {
-  using namespace cube::parameter;
   Unused unused;
-  if (point.has(machine)) unused.add_unless_given(point, {&latency, &bandwidth});
+  network::add_replaced_defaults(unused, point);
   return unused;
 }
 
@@ -119,20 +128,10 @@ Sweep plan_replay(const Settings& options) {
 }  // namespace
 
 Parameters parameters() {
-  using namespace cube::parameter;
-  static constexpr std::array all{&parameter::recording,
-                                  &parameter::clock,
-                                  &topology_parameter,
-                                  &parameter::speed,
-                                  &machine,
-                                  &latency,
-                                  &bandwidth,
-                                  &delay,
-                                  &switching,
-                                  &parameter::placement,
-                                  &parameter::eager,
-                                  &parameter::no_tolerance,
-                                  &seed_parameter};
+  using namespace parameter;
+  static const std::vector all = network::with_machine_parameters(
+      std::array{&recording, &parameter::clock, &topology_parameter, &speed},
+      std::array{&placement, &no_tolerance, &seed_parameter});
   return all;
 }
 

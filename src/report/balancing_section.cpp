@@ -203,6 +203,7 @@ void add_balancing(Page& page, const Runs& all) {
     const Differences differences(runs, {"seed", "policy"});
     const std::vector<Runs> scenarios = differences.groups(runs);
     describe_machines(page, scenarios, differences);
+    describe_inputs(page, runs);
     std::vector<Texts> rows{{"scenario", "policy", "seeds", "mean response",
                              "gain, with its 95% interval", "the paper's (%)", "communication cost",
                              "reruns"}};

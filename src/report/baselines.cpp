@@ -10,14 +10,14 @@ namespace gridcube::report {
 namespace {
 
 TimedRun timed(const Record& run) {
-  return {run.number("nodes"), run.number("time_s"),
+  return {run.number("processes"), run.number("time_s"),
           run.has("drawn_speed") ? run.number("drawn_speed") : 1};
 }
 
 // The smallest count of which this run knows the time.
 TimedRun smallest_known(const Record& run) {
   if (!run.has("baseline_s")) return timed(run);
-  return {run.number("baseline_nodes"), run.number("baseline_s"), timed(run).drawn_speed};
+  return {run.number("baseline_processes"), run.number("baseline_s"), timed(run).drawn_speed};
 }
 
 // A curve's times on its smallest count, at a drawn speed of 1.
@@ -25,12 +25,12 @@ class Baseline {
  public:
   explicit Baseline(const Runs& curve) {
     for (const StoredRun* run : curve)
-      nodes_ = std::min(nodes_, smallest_known(run->attributes).nodes);
+      processes_ = std::min(processes_, smallest_known(run->attributes).processes);
     Numbers all_s;
     std::map<std::string, Numbers> by_seed_s;
     for (const StoredRun* run : curve) {
       const TimedRun known = smallest_known(run->attributes);
-      if (known.nodes != nodes_) continue;
+      if (known.processes != processes_) continue;
       all_s.push_back(known.time_s * known.drawn_speed);
       by_seed_s[run->attributes.text("seed")].push_back(all_s.back());
     }
@@ -38,17 +38,17 @@ class Baseline {
     for (const auto& [seed, times_s] : by_seed_s) median_by_seed_s_[seed] = quantile(times_s, 0.5);
   }
 
-  double nodes() const { return nodes_; }
+  double processes() const { return processes_; }
 
   // Runs are paired by their seeds where they can be.
   TimedRun of(const Record& run) const {
-    if (run.number("nodes") == nodes_) return timed(run);
+    if (run.number("processes") == processes_) return timed(run);
     const auto paired = median_by_seed_s_.find(run.text("seed"));
-    return {nodes_, paired != median_by_seed_s_.end() ? paired->second : median_s_};
+    return {processes_, paired != median_by_seed_s_.end() ? paired->second : median_s_};
   }
 
  private:
-  double nodes_ = limits::nodes;
+  double processes_ = limits::nodes;
   double median_s_ = 0;
   std::map<std::string, double> median_by_seed_s_;
 };
@@ -68,10 +68,11 @@ void add_baselines(std::span<StoredRun> runs) {
     });
     if (curve.empty()) continue;
     const Baseline baseline(curve);
-    if (std::ranges::max(values_of(curve, "nodes")) == baseline.nodes()) continue;
+    if (std::ranges::max(values_of(curve, "processes")) == baseline.processes()) continue;
     for (const StoredRun* member : curve) {
       Record& run = runs[member - runs.data()].attributes;
-      if (run.has("baseline_s") && run.number("baseline_nodes") == baseline.nodes()) continue;
+      if (run.has("baseline_s") && run.number("baseline_processes") == baseline.processes())
+        continue;
       record_scaling(run, scaling_of(timed(run), baseline.of(run), run.text("scaling") == "weak"));
     }
   }

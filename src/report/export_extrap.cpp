@@ -40,7 +40,7 @@ void write_samples(const StoredRun& run, const std::string& callpath, std::ostre
                   .set("metric", about.text("clock") == "wall" ? "time" : "emulated_time"));
   const Table samples = run.read("samples");
   for (const double time_s : samples.numbers("time_s")) {
-    out << fmt::format(R"({{"params":{{"p":{}}},"value":{},{})", about.number("nodes"), time_s,
+    out << fmt::format(R"({{"params":{{"p":{}}},"value":{},{})", about.number("processes"), time_s,
                        labels.substr(1))
         << '\n';
   }
@@ -61,7 +61,7 @@ Texts export_extrap(const Runs& stored, std::ostream& out) {
        group_runs(runs, [](const Record& run) { return run.text("program"); })) {
     const Differences differences = curve_differences(family);
     for (const Runs& curve : differences.groups(family)) {
-      const Numbers counts = values_of(curve, "nodes");
+      const Numbers counts = values_of(curve, "processes");
       all.push_back({curve, {counts.begin(), counts.end()}});
       const std::string name = differences.name(curve[0]->attributes);
       callpaths.push_back(curve[0]->attributes.text("program") + (name.empty() ? "" : "->" + name));
@@ -74,7 +74,7 @@ Texts export_extrap(const Runs& stored, std::ostream& out) {
     const bool fits = std::ranges::includes(all[i].counts, kept);
     Counts left_out;
     for (const StoredRun* run : all[i].runs) {
-      const double nodes = run->attributes.number("nodes");
+      const double nodes = run->attributes.number("processes");
       if (fits && kept.contains(nodes)) {
         write_samples(*run, callpaths[i], out);
       } else {

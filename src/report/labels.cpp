@@ -58,6 +58,10 @@ std::string describe_machine(const Runs& runs) {
   }
   if (run.has("routes") && run.text("routes") != "levels")
     model.back() += ", which are estimates of the routes of " + run.text("routes");
+  if (run.has("node_latency_s"))
+    model.push_back(fmt::format("{} and {} inside a node", range("node_latency_s", format_seconds),
+                                range("node_bandwidth_bytes_per_s", format_bandwidth)));
+  if (run.has("library")) model.push_back("the collectives of " + run.text("library"));
   if (run.has("delay") && run.number("delay") != 1)
     model.push_back("a delay multiplier of " + range("delay", three_digits));
   return model.empty() ? text : fmt::format("{} The model has {}.", text, fmt::join(model, ", "));
@@ -89,6 +93,21 @@ void describe_machines(Page& page, std::span<const Runs> groups, const Differenc
     return page.table("What each ran on", rows);
   }
   for (const Described& one : all) page.paragraph(fmt::format("{}: {}", one.name, one.machine));
+}
+
+void describe_inputs(Page& page, const Runs& runs) {
+  const auto notes = [](const Record& run) {
+    const std::string file = run.text("parameter_workload") + run.text("parameter_requests");
+    std::string text;
+    if (!run.text("skipped_reasons").empty())
+      text += fmt::format(" Jobs skipped: {}.", run.text("skipped_reasons"));
+    if (!run.text("input_notes").empty())
+      text += fmt::format(" Notes: {}.", run.text("input_notes"));
+    return text.empty() ? text : fmt::format("{}:{}", file.empty() ? "The workload" : file, text);
+  };
+  for (const Runs& alike : group_runs(runs, notes)) {
+    if (const std::string text = notes(alike[0]->attributes); !text.empty()) page.paragraph(text);
+  }
 }
 
 }  // namespace gridcube::report

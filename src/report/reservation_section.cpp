@@ -97,6 +97,7 @@ void add_reservations(Page& page, const Runs& all) {
     const Differences differences(runs, {"seed"});
     const std::vector<Runs> scenarios = differences.groups(runs);
     describe_machines(page, scenarios, differences);
+    describe_inputs(page, runs);
     std::vector<Texts> rows{{"scenario", "seeds", "mean wait", "utilisation", "accepted",
                              "rejected", "shifts", "violations"}};
     for (const Runs& seeds : scenarios) {

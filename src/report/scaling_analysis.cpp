@@ -45,7 +45,7 @@ ScalingAnalysis analyse_scaling(std::vector<ScalingPoint> points, bool weak,
   for (ScalingPoint& point : analysis.points) {
     point.time_s = estimate_median(point.samples_s);
     if (!point.scaling) continue;
-    analysis.baseline = point.scaling->baseline_nodes;
+    analysis.baseline = point.scaling->baseline_processes;
     last_count = std::max(last_count, analysis.baseline);
     if (point.scaling->efficiency < least_efficiency && !analysis.efficient_up_to)
       analysis.efficient_up_to = last_count;

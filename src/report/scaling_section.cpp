@@ -17,6 +17,11 @@ struct Curve {
 
   bool weak() const { return sample->text("scaling") == "weak"; }
   bool wall() const { return sample->text("clock") == "wall"; }
+  // What its counts are of.
+  std::string_view unit() const {
+    const bool shares_nodes = sample->has("ranks_per_node") && sample->number("ranks_per_node") > 1;
+    return shares_nodes || is_of_kind(*sample, RunKind::command) ? "rank" : "node";
+  }
   std::string label() const { return name.empty() ? sample->text("program") : name; }
   std::string title() const {
     return fmt::format("{}{}{} ({})", sample->text("program"), name.empty() ? "" : ", ", name,
@@ -31,19 +36,20 @@ std::optional<Scaling> mean_scaling(const Runs& repeats) {
     return values.empty() ? std::nullopt : std::optional{estimate_mean(values).mean};
   };
   if (!mean("speedup")) return std::nullopt;
-  return Scaling{mean("baseline_nodes").value(), mean("baseline_s").value(),
+  return Scaling{mean("baseline_processes").value(), mean("baseline_s").value(),
                  mean("speedup").value(), mean("efficiency").value(), mean("karp_flatt")};
 }
 
 Curve make_curve(const Runs& runs, std::string name, double least_efficiency) {
   std::vector<ScalingPoint> points;
   for (const Runs& repeats : group_runs(runs, [&](const Record& run) {
-         return fmt::format("{} {}", run.text("nodes"), shares_cores(run));
+         return fmt::format("{} {}", run.text("processes"), shares_cores(run));
        })) {
-    ScalingPoint& point = points.emplace_back(ScalingPoint{repeats[0]->attributes.number("nodes"),
-                                                           {},
-                                                           shares_cores(repeats[0]->attributes),
-                                                           mean_scaling(repeats)});
+    ScalingPoint& point =
+        points.emplace_back(ScalingPoint{repeats[0]->attributes.number("processes"),
+                                         {},
+                                         shares_cores(repeats[0]->attributes),
+                                         mean_scaling(repeats)});
     for (const StoredRun* run : repeats) {
       const Numbers samples = run->attributes.text("clock") == "wall"
                                   ? run->read("samples").numbers("time_s")
@@ -63,27 +69,28 @@ std::string describe_curve(const Curve& curve, double level) {
                    [](const ScalingPoint& point) { return point.scaling.has_value(); });
   if (last == analysis.points.rend() || last->nodes == analysis.baseline) {
     const ScalingPoint& point = analysis.points.back();
-    return fmt::format("{} takes {} on {} nodes{}.", curve.title(),
-                       format_seconds(point.time_s.median), point.nodes,
+    return fmt::format("{} takes {} on {} {}s{}.", curve.title(),
+                       format_seconds(point.time_s.median), point.nodes, curve.unit(),
                        point.oversubscribed ? ", oversubscribed, so no speedup is claimed" : "");
   }
-  std::string text = fmt::format("{} has {} {:.5g} and efficiency {:.3g}% on {} nodes, against {}.",
-                                 curve.title(), curve.weak() ? "scaled speedup" : "speedup",
-                                 parse_number(fmt::format("{:.3g}", last->scaling->speedup)),
-                                 100 * last->scaling->efficiency, last->nodes, analysis.baseline);
+  std::string text =
+      fmt::format("{} has {} {:.5g} and efficiency {:.3g}% on {} {}s, against {}.", curve.title(),
+                  curve.weak() ? "scaled speedup" : "speedup",
+                  parse_number(fmt::format("{:.3g}", last->scaling->speedup)),
+                  100 * last->scaling->efficiency, last->nodes, curve.unit(), analysis.baseline);
   if (analysis.efficient_up_to)
-    text += fmt::format(" Efficiency falls below {:.0f}% past a node count of {}.", 100 * level,
-                        *analysis.efficient_up_to);
+    text += fmt::format(" Efficiency falls below {:.0f}% past a {} count of {}.", 100 * level,
+                        curve.unit(), *analysis.efficient_up_to);
   if (analysis.extrapolated_limit)
     text += fmt::format(
-        " By extrapolation only, efficiency would fall below {:.0f}% past about {:.2g} nodes.",
-        100 * level, *analysis.extrapolated_limit);
+        " By extrapolation only, efficiency would fall below {:.0f}% past about {:.2g} {}s.",
+        100 * level, *analysis.extrapolated_limit, curve.unit());
   return text;
 }
 
 void add_curve_table(Page& page, const Curve& curve) {
-  std::vector<Texts> rows{{"nodes", "median time", "interval", "runs", "speedup", "efficiency",
-                           "Karp-Flatt", "core-hours a run"}};
+  std::vector<Texts> rows{{fmt::format("{}s", curve.unit()), "median time", "interval", "runs",
+                           "speedup", "efficiency", "Karp-Flatt", "core-hours a run"}};
   for (const ScalingPoint& point : curve.analysis.points) {
     const Median& time = point.time_s;
     const auto& scaling = point.scaling;
@@ -116,14 +123,15 @@ Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
   const auto shown = [&](double speedup, double nodes) {
     return per_node ? 100 * speedup * baseline / nodes : speedup;
   };
-  Plot plot(fmt::format("{:.40}: {} ({})", curves[0].sample->text("program"),
-                        per_node ? "efficiency" : "speedup", clock_label(*curves[0].sample)),
-            "nodes",
-            fmt::format("{} against {} node{}{}",
-                        per_node           ? "efficiency"
-                        : curves[0].weak() ? "scaled speedup"
-                                           : "speedup",
-                        baseline, baseline == 1 ? "" : "s", per_node ? " (%)" : ""));
+  Plot plot(
+      fmt::format("{:.40}: {} ({})", curves[0].sample->text("program"),
+                  per_node ? "efficiency" : "speedup", clock_label(*curves[0].sample)),
+      fmt::format("{}s", curves[0].unit()),
+      fmt::format("{} against {} {}{}{}",
+                  per_node           ? "efficiency"
+                  : curves[0].weak() ? "scaled speedup"
+                                     : "speedup",
+                  baseline, curves[0].unit(), baseline == 1 ? "" : "s", per_node ? " (%)" : ""));
   plot.set("logscale x 2")
       .set("format xy '%g'")
       .set(per_node ? "yrange [0:110<*]" : "logscale y 2");
@@ -161,8 +169,8 @@ Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
 }
 
 Plot time_plot(std::span<const Curve> curves) {
-  Plot plot(fmt::format("{:.40}: time", curves[0].sample->text("program")), "nodes",
-            "median time (s)");
+  Plot plot(fmt::format("{:.40}: time", curves[0].sample->text("program")),
+            fmt::format("{}s", curves[0].unit()), "median time (s)");
   plot.set("logscale x 2")
       .set("logscale y")
       .set("format xy '%g'")
@@ -195,7 +203,7 @@ void add_family(Page& page, std::vector<Curve> curves) {
   for (std::span<const Curve> rest(curves); !rest.empty();) {
     std::size_t alike = 1;
     while (alike < std::min(rest.size(), Plot::most_series) &&
-           rest[alike].wall() == rest[0].wall() &&
+           rest[alike].wall() == rest[0].wall() && rest[alike].unit() == rest[0].unit() &&
            rest[alike].analysis.baseline == rest[0].analysis.baseline)
       ++alike;
     const auto has_second_point = [](const Curve& curve) {

@@ -5,7 +5,6 @@
 
 #include "core/digest.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/core/registry.hpp"
 
 namespace gridcube {
 namespace {
@@ -41,6 +40,8 @@ std::string parameter_key(std::string_view name, Unit unit) {
   return key;
 }
 
+std::string digest_key(std::string_view name) { return joined(digest_prefix, name); }
+
 std::string_view ingredient_name(std::string_view key) {
   if (key.starts_with(digest_prefix)) return key.substr(digest_prefix.size());
   if (!key.starts_with(parameter_prefix)) return {};
@@ -62,24 +63,6 @@ Value parameter_value(const std::string& text, Unit unit) {
   } catch (const Error&) {
     return text;
   }
-}
-
-Record ingredients_of(const Settings& point, Parameters parameters) {
-  Record record;
-  for (const Parameter* parameter : parameters) {
-    const std::string text = point.text(*parameter);
-    if (parameter->form == Parameter::Form::flag) {
-      record.set(parameter_key(*parameter), std::int64_t{point.flag(*parameter) ? 1 : 0});
-    } else if (!text.empty()) {
-      record.set(parameter_key(*parameter), parameter_value(text, parameter->unit));
-    }
-    if (parameter->form == Parameter::Form::path && !text.empty())
-      record.set(joined(digest_prefix, parameter->name), digest_of_file(text));
-  }
-  std::string plugins;
-  for (const Plugin& plugin : loaded_plugins()) plugins += plugin.digest;
-  if (!plugins.empty()) record.set("digest_plugins", digest_of(plugins));
-  return record.set("digest_build", digest_of_build());
 }
 
 std::string fingerprint(const Record& run, std::span<const std::string_view> ignored) {

@@ -20,15 +20,13 @@ inline std::string parameter_key(const Parameter& parameter) {
   return parameter_key(parameter.name, parameter.unit);
 }
 
+std::string digest_key(std::string_view name);
+
 // `latency`, for `parameter_latency_s` or `digest_latency`. Empty for any other attribute.
 std::string_view ingredient_name(std::string_view key);
 
 // A number in the unit, or else the text, which may be a distribution.
 Value parameter_value(const std::string& text, Unit unit);
-
-// The values of `parameters` at this point, and the digests of the files that they name, of the
-// plug-ins and of the build.
-Record ingredients_of(const Settings& point, Parameters parameters);
 
 // Runs have the same one if they differ in nothing but the ingredients that are `ignored`.
 std::string fingerprint(const Record& run, std::span<const std::string_view> ignored = {});

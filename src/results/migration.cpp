@@ -88,9 +88,10 @@ void migrate_from_version_1(Record& run) {
   Record added = parameters_from_options(run, kind).include(digests_from_checksums(run));
   if (kind == RunKind::bench && run.text("option_speed").find('(') != std::string::npos)
     added.set("drawn_speed", run["speed_per_s"]);
+  if (run.has("time_s")) added.set("processes", run["nodes"]);
   if (run.has("speedup")) {
     const char* ratio = run.text("scaling") == "weak" ? "efficiency" : "speedup";
-    added.set("baseline_nodes", 1).set("baseline_s", run.number(ratio) * run.number("time_s"));
+    added.set("baseline_processes", 1).set("baseline_s", run.number(ratio) * run.number("time_s"));
   }
   for (const Record::Field& field : added.fields()) {
     if (field.value.index() != 0) run.set(field.key, field.value);

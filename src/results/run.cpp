@@ -108,7 +108,7 @@ void record_scaling(Record& summary, const std::optional<Scaling>& scaling) {
   summary.set("speedup", or_null(figures.speedup))
       .set("efficiency", or_null(figures.efficiency))
       .set("karp_flatt", figures.karp_flatt)
-      .set("baseline_nodes", or_null(static_cast<std::int64_t>(figures.baseline_nodes)))
+      .set("baseline_processes", or_null(static_cast<std::int64_t>(figures.baseline_processes)))
       .set("baseline_s", or_null(figures.baseline_s));
 }
 

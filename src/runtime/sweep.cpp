@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/digest.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 #include "gridcube/results/result_file.hpp"
 #include "gridcube/runtime/stop_request.hpp"
 #include "results/fingerprint.hpp"
@@ -49,6 +51,37 @@ Unused Sweep::unused() const {
                   [&](const Unused::Entry& one) { return !here.contains(one.parameter); });
   }
   return everywhere;
+}
+
+std::map<std::string, std::string> files_read_at(const Settings& point, Parameters parameters) {
+  std::map<std::string, std::string> files;
+  for (const Parameter* parameter : parameters) {
+    if (parameter->form == Parameter::Form::path && point.has(*parameter))
+      files.emplace(parameter->name, point.text(*parameter));
+  }
+  const bool names_topology = point.has(topology_parameter) || files.contains("machine");
+  if (names_topology && !files.contains("platform")) {
+    if (std::string file = read_platform(point).topology.file; !file.empty())
+      files.emplace(topology_parameter.name, std::move(file));
+  }
+  return files;
+}
+
+Record ingredients_of(const Settings& point, Parameters parameters) {
+  Record record;
+  for (const Parameter* parameter : parameters) {
+    if (parameter->form == Parameter::Form::flag) {
+      record.set(parameter_key(*parameter), std::int64_t{point.flag(*parameter) ? 1 : 0});
+    } else if (const std::string text = point.text(*parameter); !text.empty()) {
+      record.set(parameter_key(*parameter), parameter_value(text, parameter->unit));
+    }
+  }
+  for (const auto& [name, file] : files_read_at(point, parameters))
+    record.set(digest_key(name), digest_of_file(file));
+  std::string plugins;
+  for (const Plugin& plugin : loaded_plugins()) plugins += plugin.digest;
+  if (!plugins.empty()) record.set(digest_key("plugins"), digest_of(plugins));
+  return record.set(digest_key("build"), digest_of_build());
 }
 
 std::string command_line_of(const Subject& subject, const Settings& settings) {

@@ -142,10 +142,8 @@ Texts Folder::watched_by(const Point& point) const {
   }
   if (point.subject == nullptr) return names;
   const Settings settings = point.subject->plan(point.settings).points.front();
-  for (const Parameter* parameter : point.subject->parameters) {
-    if (parameter->form == Parameter::Form::path && settings.has(*parameter))
-      names.push_back(settings.text(*parameter));
-  }
+  for (const auto& [name, file] : files_read_at(settings, point.subject->parameters))
+    names.push_back(file);
   for (const Plugin& plugin : loaded_plugins()) names.push_back(plugin.file);
   return names;
 }

@@ -92,6 +92,7 @@ Run time_own_command(const Point& point, const Folder& folder) {
   });
   run.summary.include(own.summary)
       .set("nodes", point.ranks)
+      .set("processes", point.ranks)
       .set("threads", point.threads)
       .set("time_s", quantile(samples_s, 0.5))
       .set("oversubscribed", run.summary.number("ranks_per_core") * point.threads > 1)
@@ -164,10 +165,10 @@ void record_and_replay(World& world, const Point& point, const Folder& folder,
         fmt::format("{} && {}{}", record_script(point, "gridcube", recording),
                     command_line_of(*point.subject, settings), plugin_options());
     sweep_here(world, point, settings, [&](Run run) {
-      if (run.summary["nodes"] != Value{point.ranks})
+      if (run.summary["processes"] != Value{point.ranks})
         throw run_failed(
             "The program saw {} of its {} ranks.\nBuild it with the MPI that launches it.",
-            run.summary.text("nodes"), point.ranks);
+            run.summary.text("processes"), point.ranks);
       run.summary.include(own.summary);
       // The line changes with the rank count, and its pattern does not.
       run.provenance.include(own.parameters)

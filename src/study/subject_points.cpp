@@ -5,6 +5,7 @@
 #include "gridcube/balance/paper.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/cube/bench.hpp"
+#include "gridcube/platform/parameters.hpp"
 #include "gridcube/replay/replay.hpp"
 #include "gridcube/reserve/schedule.hpp"
 #include "study/part.hpp"
@@ -57,10 +58,19 @@ bool needs_ranks(const Subject& subject, const Settings& settings) {
   });
 }
 
-std::vector<int> node_counts(const Settings& settings) {
-  return settings.list(cube::parameter::nodes, [](std::string_view text) {
-    return static_cast<int>(parse_whole(text, 1, limits::nodes));
+std::vector<int> rank_counts(const Settings& settings, std::int32_t ranks_per_node) {
+  return settings.list(cube::parameter::nodes, [&](std::string_view text) {
+    return static_cast<int>(parse_whole(text, 1, limits::nodes / ranks_per_node)) * ranks_per_node;
   });
+}
+
+void set_nodes(Settings& settings, int ranks, std::int32_t ranks_per_node, const Placed& run) {
+  if (ranks % ranks_per_node != 0)
+    throw bad_input(
+        "{}: {} ranks do not fill nodes of {}.\nGive `nodes`, or another `ranks_per_node`.",
+        run.place, ranks, ranks_per_node);
+  settings.set(cube::parameter::nodes, std::to_string(ranks / ranks_per_node))
+      .set(cube::parameter::no_baseline, "true");
 }
 
 }  // namespace
@@ -103,25 +113,24 @@ void add_subject_points(std::vector<Point>& points, Part& part, const Placed& ru
   bool uses_ranks = false;
   for (const Settings& options : take_options(part, subject, take_given(part, subject, run))) {
     for (Settings& settings : options.sweep(subject.parameters)) {
+      const std::int32_t each = by_nodes ? cube::ranks_per_node_at(settings) : 1;
       // A command refuses what its only point does not use.
       for (const Unused::Entry& unused : subject.plan(settings).unused().entries)
         settings.unset(*unused.parameter);
+      if (each > 1) settings.set(machine_parameter::ranks_per_node, std::to_string(each));
       const bool wall = needs_ranks(subject, settings);
-      std::vector<int> counts{0};
-      if (by_nodes && settings.has(cube::parameter::nodes)) {
-        counts = node_counts(settings);
-      } else if (by_nodes || wall) {
-        counts = ranks;
-        uses_ranks = true;
-      }
+      const bool has_nodes = by_nodes && settings.has(cube::parameter::nodes);
+      const bool takes_ranks = !has_nodes && (by_nodes || wall);
+      uses_ranks = uses_ranks || takes_ranks;
+      const std::vector<int> counts = has_nodes     ? rank_counts(settings, each)
+                                      : takes_ranks ? ranks
+                                                    : std::vector{0};
       if (counts.empty())
         throw bad_input("{}: this needs a list of `ranks`{}.", run.place,
                         wall ? ", or clock = \"virtual\"" : "");
       check_point_count(points.size() + counts.size());
       for (const int count : counts) {
-        if (by_nodes)
-          settings.set(cube::parameter::nodes, std::to_string(count))
-              .set(cube::parameter::no_baseline, "true");
+        if (by_nodes) set_nodes(settings, count, each, run);
         points.push_back({.subject = &subject, .settings = settings, .ranks = wall ? count : 0});
       }
     }

@@ -1,6 +1,6 @@
 // The network model against its formulas, and the hypercube paper's conclusions.
 #include "cube/bench_runs.hpp"
-#include "gridcube/cube/calibration.hpp"
+#include "gridcube/platform/platform_reader.hpp"
 
 namespace gridcube::test {
 
@@ -97,8 +97,8 @@ TEST(Conclusions, SerialShareUnevenLoadDelayAndDiameterScaleWorse) {
 
 TEST(Calibration, InterpolatesInTheLogarithmAndSurvivesItsFile) {
   const Scratch scratch;
-  const cube::Calibration written{{Duration{700}, 3e9},
-                                  {{"pi", {{100, 1, 2e9}, {10'000, 1, 4e9}, {100, 2, 1e9}}}}};
+  const Platform written{.link = {Duration{700}, 3e9},
+                         .rates = {{"pi", {{100, 1, 2e9}, {10'000, 1, 4e9}, {100, 2, 1e9}}}}};
   const auto file = scratch.write("m.toml", to_toml(written)).string();
   EXPECT_THAT(figures("pi --size 1000 --nodes 1,8 --machine " + file, "speed_per_s"),
               ElementsAre(testing::DoubleEq(3e9), 1e9));

@@ -41,7 +41,8 @@ TEST_P(NodeOnRanks, HopsAndLinkCountsFollowTheRoutes) {
     for (std::size_t hop = 1; hop < path.size(); ++hop) ++expected[{path[hop - 1], path[hop]}];
   }
   decltype(expected) counted;
-  for (const LinkLoad& link : execution.links) counted[{link.from, link.to}] = link.messages;
+  for (const network::LinkLoad& link : execution.links)
+    counted[{link.from, link.port}] = link.messages;
   EXPECT_EQ(counted, expected);
   EXPECT_EQ(execution.messages, nodes() * (nodes() - 1));
 }
@@ -150,7 +151,8 @@ TEST_P(NodeOnRanks, PaddingIsCountedButNotReceived) {
     const std::vector<int> payload = co_await node.recv<std::vector<int>>();
     EXPECT_THAT(payload, ElementsAre(7));
   });
-  for (const LinkLoad& link : execution.links) EXPECT_EQ(link.bytes, link.messages * 100'000);
+  for (const network::LinkLoad& link : execution.links)
+    EXPECT_EQ(link.bytes, link.messages * 100'000);
 }
 
 }  // namespace gridcube::test

@@ -33,8 +33,7 @@ TEST_F(Shell, PingPongReplaysByTheFormulaAndFindsItsLatency) {
                                    "--speed 1e9 --latency 1ms --bandwidth 1e8 --eager 1MB"))
                        .json()
                        .at(0);
-  // Twenty messages of 3 ms, then a barrier's two empty ones, the first of which queues behind the
-  // last.
+  // Twenty messages of 3 ms, and then the barrier's exchange.
   EXPECT_NEAR(run["time_s"], 20 * 3e-3 + 1e-3, 1e-6);
   EXPECT_NEAR(run["tolerated_latency_s"], 1e-3 + 0.05 * 61e-3 / 21, 2e-6);
 }
@@ -128,11 +127,11 @@ TEST_F(Shell, AStudyRecordsAtEachRankCountAndPlotsEachTopologyAsEmulated) {
 }
 
 TEST_F(Shell, ManyOpenRequestsAreMatchedByTag) {
-  // All of a rank's empty messages arrive together, and then come the barrier's two.
+  // All of a rank's empty messages arrive together, and then comes the barrier's exchange.
   const auto run =
       sh(and_replayed(2, tour + " backlog 3000", "--speed 1e9 --latency 1ms")).json().at(0);
   EXPECT_EQ(run["point_to_point_messages"], 6000);
-  EXPECT_NEAR(run["time_s"], 3e-3, 1e-6);
+  EXPECT_NEAR(run["time_s"], 2e-3, 1e-6);
 }
 
 TEST_F(Shell, RecordingsOfDifferentCommandsMakeNoSpeedup) {

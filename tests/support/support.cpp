@@ -50,7 +50,7 @@ std::string data_file(const std::string& name) {
   return std::filesystem::exists(path) ? path : "";
 }
 
-std::vector<Run> runs_of(const Subject& subject, std::string_view options) {
+std::vector<Run> runs_of(const Subject& subject, std::string_view options, World& on) {
   const Parameters parameters = subject.parameters;
   Settings settings;
   for (std::size_t begin = options.find("--"); begin != std::string_view::npos;) {
@@ -64,9 +64,8 @@ std::vector<Run> runs_of(const Subject& subject, std::string_view options) {
     begin = end == std::string_view::npos ? end : end + 1;
   }
   std::vector<Run> runs;
-  world().together([&] {
-    run_sweep(world(), subject, settings, [&](Run run) { runs.push_back(std::move(run)); });
-  });
+  on.together(
+      [&] { run_sweep(on, subject, settings, [&](Run run) { runs.push_back(std::move(run)); }); });
   return runs;
 }
 

@@ -39,6 +39,6 @@ std::string data_file(const std::string& name);
   if ((file).empty()) GTEST_SKIP() << "set GRIDCUBE_DATA to run tests on public traces"
 
 // Runs a subject as a command would, with options written like `--name value`, and gives the runs.
-std::vector<Run> runs_of(const Subject& subject, std::string_view options);
+std::vector<Run> runs_of(const Subject& subject, std::string_view options, World& on = world());
 
 }  // namespace gridcube::test

@@ -12,14 +12,14 @@ inline bool parse_is_weak(std::string_view text) {
 }
 
 struct TimedRun {
-  double nodes = 1;
+  double processes = 1;
   double time_s = 0;
   // The mean of the nodes' speeds where those were drawn by chance, and otherwise 1.
   double drawn_speed = 1;
 };
 
 struct Scaling {
-  double baseline_nodes = 1;
+  double baseline_processes = 1;
   // At the mean speed of the run's own nodes, and not at that of the baseline's lucky draw.
   double baseline_s = 0;
   // Under weak scaling this is Gustafson's scaled speedup.
@@ -31,10 +31,10 @@ struct Scaling {
 
 inline Scaling scaling_of(const TimedRun& run, const TimedRun& baseline, bool weak) {
   const double baseline_s = baseline.time_s * (baseline.drawn_speed / run.drawn_speed);
-  const double p = run.nodes / baseline.nodes;
+  const double p = run.processes / baseline.processes;
   const double ratio = baseline_s / run.time_s;
-  if (weak) return {baseline.nodes, baseline_s, p * ratio, ratio};
-  Scaling scaling{baseline.nodes, baseline_s, ratio, ratio / p};
+  if (weak) return {baseline.processes, baseline_s, p * ratio, ratio};
+  Scaling scaling{baseline.processes, baseline_s, ratio, ratio / p};
   if (p != 1) scaling.karp_flatt = (1 / ratio - 1 / p) / (1 - 1 / p);
   return scaling;
 }

@@ -16,6 +16,7 @@ inline constexpr auto pattern_names = std::to_array<std::string_view>(
 
 // What `gridcube bench` asks of a program.
 struct Problem {
+  // The program's nodes, which are the ranks of its job.
   NodeId nodes = 1;
   // In all. Under weak scaling that is the size asked for, times the nodes.
   std::int64_t size = 0;
@@ -26,6 +27,8 @@ struct Problem {
   Pattern pattern = Pattern::complement;
   double serial = 0;
   double imbalance = 0;
+  // For a program's own parameters, as in `options.get(depth, parse_positive)`.
+  Settings options;
 };
 
 // One execution of a program. Each rank makes one, which serves all its nodes.
@@ -44,7 +47,8 @@ struct Benchmark {
   std::function<std::unique_ptr<Trial>(const Problem&)> make_trial;
   // 0 for a program that has no size, and so no one-node run to compare with.
   std::int64_t default_size = 0;
-  // Which of `rounds`, `bytes`, `pattern`, `serial` and `imbalance` it reads.
+  // Which of `rounds`, `bytes`, `pattern`, `serial` and `imbalance` it reads, and any
+  // parameters of its own, which become options of `bench` and keys of a study.
   std::vector<const Parameter*> options;
   std::int64_t default_rounds = 10;
   // The least that the program's own data takes, over all its nodes.

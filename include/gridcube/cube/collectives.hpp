@@ -2,79 +2,112 @@
 
 // The definitions of Node's collectives. Include node.hpp.
 
-#include <algorithm>
-
+#include "gridcube/cube/buffers.hpp"
 #include "gridcube/cube/node.hpp"
 
 namespace gridcube::cube {
 
-template <Payload T>
-Routine<void> Node::relay(T& value, NodeId from, NodeId to, Collective collective) {
-  if (std::min(from, to) < 0 || std::max(from, to) >= count()) {
-    throw run_failed("a collective's root is not one of the {} nodes", count());
-  }
-  if (id() == from) pass(to, value, collective);
-  if (id() == to) value = co_await take<T>(from, collective);
+namespace detail {
+
+template <Plain Item>
+std::vector<Item> items_in(std::span<const std::byte> bytes) {
+  const auto* first = reinterpret_cast<const Item*>(bytes.data());
+  return {first, first + bytes.size() / sizeof(Item)};
 }
+
+// All nodes must pick the same algorithm, and so cannot go by the length of their own list.
+template <Payload T>
+inline constexpr std::int64_t agreed_bytes = List<T> ? 0 : sizeof(T);
+
+}  // namespace detail
+
+inline Routine<void> Node::barrier() { co_await collective(Collective::barrier, 0); }
 
 template <Payload T>
 Routine<T> Node::broadcast(T value, NodeId root) {
-  if (root != host) co_await relay(value, root, host, Collective::broadcast);
-  if (id() != host) value = co_await take<T>(tree().parent(), Collective::broadcast);
-  // The largest subtree first, since it has the furthest to go.
-  for (NodeId step = tree().furthest_child(); step > 0; step /= 2) {
-    pass(id() + step, value, Collective::broadcast);
+  if constexpr (List<T>) {
+    using Item = typename T::value_type;
+    detail::ListBuffer<Item> buffer(value, 1, id());
+    co_await CollectiveWait{{},           *this,  Collective::bcast, root, std::ssize(value),
+                            sizeof(Item), &buffer};
+  } else {
+    detail::Replace replace;
+    detail::ValueBuffer buffer(value, replace, id());
+    co_await CollectiveWait{{}, *this, Collective::bcast, root, 1, sizeof(T), &buffer};
   }
   co_return value;
 }
 
 template <Payload T, class Combine>
 Routine<T> Node::reduce(T value, Combine combine, NodeId root) {
-  for (NodeId step = 1; step < tree().size(); step *= 2) {
-    T theirs = co_await take<T>(id() + step, Collective::reduce);
-    value = combine(std::move(value), std::move(theirs));
-  }
-  if (id() != host) pass(tree().parent(), value, Collective::reduce);
-  if (root != host) co_await relay(value, host, root, Collective::reduce);
+  detail::ValueBuffer buffer(value, combine, id());
+  co_await CollectiveWait{{}, *this, Collective::reduce, root, 1, detail::agreed_bytes<T>, &buffer};
   co_return value;
 }
 
 template <Payload T, class Combine>
 Routine<T> Node::allreduce(T value, Combine combine) {
-  value = co_await reduce(std::move(value), std::move(combine));
-  co_return co_await broadcast(std::move(value));
+  detail::ValueBuffer buffer(value, combine, id());
+  co_await CollectiveWait{{},     *this, Collective::allreduce, host, 1, detail::agreed_bytes<T>,
+                          &buffer};
+  co_return value;
 }
 
-inline Routine<void> Node::barrier() { co_await allreduce(std::byte{}, std::bit_or{}); }
+template <Plain Item, class Combine>
+Routine<std::vector<Item>> Node::reduce_each(std::vector<Item> items, Combine combine,
+                                             NodeId root) {
+  detail::ListBuffer buffer(items, 1, id(), std::move(combine));
+  co_await CollectiveWait{{},           *this,  Collective::reduce, root, std::ssize(items),
+                          sizeof(Item), &buffer};
+  co_return items;
+}
+
+template <Plain Item, class Combine>
+Routine<std::vector<Item>> Node::allreduce_each(std::vector<Item> items, Combine combine) {
+  detail::ListBuffer buffer(items, 1, id(), std::move(combine));
+  co_await CollectiveWait{{},           *this,  Collective::allreduce, host, std::ssize(items),
+                          sizeof(Item), &buffer};
+  co_return items;
+}
+
+template <Plain Item, class Combine>
+Routine<std::vector<Item>> Node::reduce_scatter(std::vector<Item> items, Combine combine) {
+  const std::int64_t share = std::ssize(items) / count();
+  if (share * count() != std::ssize(items))
+    throw run_failed("reduce_scatter cannot share {} items equally among {} nodes", items.size(),
+                     count());
+  detail::ListBuffer buffer(items, share, id(), std::move(combine));
+  co_await CollectiveWait{{},           *this,  Collective::reduce_scatter_block, host, share,
+                          sizeof(Item), &buffer};
+  co_return std::vector<Item>(items.begin() + id() * share, items.begin() + (id() + 1) * share);
+}
 
 template <Plain Item>
 Routine<std::vector<Item>> Node::gather(std::vector<Item> items, NodeId root) {
-  for (NodeId step = 1; step < tree().size(); step *= 2) {
-    const Packet theirs = co_await take(id() + step, Collective::gather);
-    items.insert(items.end(), theirs.view<Item>().begin(), theirs.view<Item>().end());
-  }
-  if (id() != host) pass(tree().parent(), std::exchange(items, {}), Collective::gather);
-  if (root != host) co_await relay(items, host, root, Collective::gather);
-  if (id() != root) items = std::vector<Item>{};
-  co_return items;
+  detail::GatherBuffer buffer(bytes_of(items), id());
+  co_await CollectiveWait{{},           *this,  Collective::gatherv, root, std::ssize(items),
+                          sizeof(Item), &buffer};
+  if (id() != root) co_return std::vector<Item>{};
+  co_return detail::items_in<Item>(buffer.read({0, count()}));
+}
+
+template <Plain Item>
+Routine<std::vector<Item>> Node::allgather(std::vector<Item> items) {
+  const std::int64_t share = std::ssize(items);
+  std::vector<Item> all(share * count());
+  std::ranges::copy(items, all.begin() + id() * share);
+  detail::ListBuffer<Item> buffer(all, share, id());
+  co_await CollectiveWait{{}, *this, Collective::allgather, host, share, sizeof(Item), &buffer};
+  co_return all;
 }
 
 template <Plain Item>
 Routine<std::vector<Item>> Node::scatter(std::vector<Item> items, NodeId root) {
-  if (root != host) co_await relay(items, root, host, Collective::scatter);
-  if (count() == 1) co_return items;
-  Packet packet;
-  if (id() != host) packet = co_await take(tree().parent(), Collective::scatter);
-
-  std::span<const Item> rest = packet ? packet.view<Item>() : items;
-  const std::size_t each = rest.size() / tree().size();
-  const std::size_t extra = rest.size() % tree().size();
-  for (std::size_t step = tree().furthest_child(); step > 0; step /= 2) {
-    const std::size_t kept = step * each + std::min(step, extra);
-    pass(id() + static_cast<NodeId>(step), rest.subspan(kept), Collective::scatter);
-    rest = rest.first(kept);
-  }
-  co_return std::vector<Item>(rest.begin(), rest.end());
+  if (count() == 1 && root == host) co_return items;
+  detail::ScatterBuffer buffer(bytes_of(items), sizeof(Item), count());
+  co_await CollectiveWait{{},           *this,  Collective::scatter, root, std::ssize(items),
+                          sizeof(Item), &buffer};
+  co_return detail::items_in<Item>(buffer.read({id(), 1}));
 }
 
 template <Payload T>
@@ -82,13 +115,10 @@ Routine<std::vector<T>> Node::all_to_all(std::vector<T> parts) {
   if (std::ssize(parts) != count()) {
     throw run_failed("all_to_all has {} parts for {} nodes", parts.size(), count());
   }
-  for (NodeId step = 1; step < pairing_steps(count()); ++step) {
-    const NodeId partner = id() ^ step;
-    if (partner >= count()) continue;
-    pass(partner, parts[partner], Collective::all_to_all);
-    parts[partner] = co_await take<T>(partner, Collective::all_to_all);
-  }
-  co_return parts;
+  detail::AllToAllBuffer<T> buffer(std::move(parts), id());
+  constexpr Collective form = List<T> ? Collective::alltoallv : Collective::alltoall;
+  co_await CollectiveWait{{}, *this, form, host, 1, detail::agreed_bytes<T>, &buffer};
+  co_return std::move(buffer.received);
 }
 
 }  // namespace gridcube::cube

@@ -5,7 +5,6 @@
 
 #include "gridcube/cube/packet.hpp"
 #include "gridcube/cube/routine.hpp"
-#include "gridcube/cube/spanning_tree.hpp"
 #include "gridcube/runtime/actor.hpp"
 
 namespace gridcube::cube {
@@ -13,17 +12,18 @@ namespace gridcube::cube {
 // The node on which a program's host part runs.
 inline constexpr NodeId host = 0;
 
-// Tags below `any_tag`, which no wildcard matches.
-enum class Collective : Tag { all_to_all = -6, scatter, gather, reduce, broadcast };
+using network::Collective;
 
-// What a program can do. All nodes must call the same collectives in the same order.
+// What a program can do. Its nodes are the ranks of its job. All must call the same collectives in
+// the same order, and the machine's library picks their algorithms.
 class Node {
  public:
   NodeId id() const { return id_; }
   virtual NodeId count() const = 0;
   virtual Time now() const = 0;
 
-  // Copies the payload and returns at once. Messages to one node arrive in the order sent.
+  // Copies the payload and returns at once, like MPI_Bsend. Messages to one node arrive in the
+  // order sent.
   template <Payload T>
   void send(NodeId destination, const T& payload, Tag tag = 0) {
     if (tag < 0) throw run_failed("a message has the negative tag {}", tag);
@@ -64,12 +64,27 @@ class Node {
   template <Payload T>
   Routine<T> broadcast(T value, NodeId root = host);
 
-  // Combines the values in node order. Only the root's result is whole.
+  // Only the root's result is whole. Values are combined in node order under the library
+  // `hypercube`; under the others `combine` must commute, as MPI's own operations do.
   template <Payload T, class Combine>
   Routine<T> reduce(T value, Combine combine, NodeId root = host);
 
   template <Payload T, class Combine>
   Routine<T> allreduce(T value, Combine combine);
+
+  // These three combine lists of one length item by item.
+  template <Plain Item, class Combine>
+  Routine<std::vector<Item>> reduce_each(std::vector<Item> items, Combine combine,
+                                         NodeId root = host);
+  template <Plain Item, class Combine>
+  Routine<std::vector<Item>> allreduce_each(std::vector<Item> items, Combine combine);
+  // Gives this node its equal share of the result.
+  template <Plain Item, class Combine>
+  Routine<std::vector<Item>> reduce_scatter(std::vector<Item> items, Combine combine);
+
+  // All nodes' lists, which have one length, in node order.
+  template <Plain Item>
+  Routine<std::vector<Item>> allgather(std::vector<Item> items);
 
   // At the root, all nodes' items in node order; elsewhere nothing.
   template <Plain Item>
@@ -83,7 +98,26 @@ class Node {
   template <Payload T>
   Routine<std::vector<T>> all_to_all(std::vector<T> parts);
 
+  // Awaits the traffic of a collective of `count` items, with no data.
+  [[nodiscard]] auto collective(Collective collective, std::int64_t count,
+                                std::int64_t item_bytes = 1, NodeId root = host) {
+    return CollectiveWait{{}, *this, collective, root, count, item_bytes, nullptr};
+  }
+
  protected:
+  // This node's part in a collective.
+  struct CollectiveWait : std::suspend_always {
+    bool await_suspend(std::coroutine_handle<> waiter) { return !node.join(*this, waiter); }
+
+    Node& node;
+    Collective collective;
+    NodeId root;
+    // As in a `CollectiveCall`, but of the whole list in a scatter with a buffer.
+    std::int64_t count;
+    std::int64_t item_bytes;
+    network::Buffer* buffer;
+  };
+
   explicit Node(NodeId id) : id_(id) {}
   ~Node() = default;
 
@@ -93,6 +127,8 @@ class Node {
   // True if a match was there and is now in `into`. Otherwise it will be when `waiter` is resumed.
   virtual bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) = 0;
   virtual void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
+  // True if it has ended already.
+  virtual bool join(CollectiveWait& wait, std::coroutine_handle<> waiter) = 0;
 
  private:
   struct Pause : std::suspend_always {
@@ -158,20 +194,6 @@ class Node {
     detail::Result<Returned> result;
     std::exception_ptr failure;
   };
-
-  template <Payload T>
-  void pass(NodeId destination, const T& payload, Collective collective) {
-    post(destination, static_cast<Tag>(collective), bytes_of(payload),
-         std::ssize(bytes_of(payload)));
-  }
-  template <class T = Packet>
-  auto take(NodeId source, Collective collective) {
-    return recv<T>(source, static_cast<Tag>(collective));
-  }
-  SpanningTree tree() const { return {id_, count()}; }
-  // Carries `value` between node 0 and a root that is another node.
-  template <Payload T>
-  Routine<void> relay(T& value, NodeId from, NodeId to, Collective collective);
 
   NodeId id_;
 };

@@ -3,16 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "gridcube/platform/topology.hpp"
-#include "gridcube/runtime/message.hpp"
+#include "gridcube/network/header.hpp"
 
 namespace gridcube::cube {
 
-// A program's own tags are 0 or more.
-using Tag = std::int32_t;
-
-inline constexpr NodeId any_source = -1;
-inline constexpr Tag any_tag = -1;
+using network::any_source;
+using network::any_tag;
+using network::Tag;
 
 // A payload is one plain value, or a vector or span of them.
 template <class T>
@@ -39,35 +36,21 @@ std::span<const std::byte> bytes_of(const T& payload) {
 // A message between nodes.
 class Packet {
  public:
-  struct Head {
-    static constexpr int kind = 0;
-    NodeId source;
-    NodeId destination;
-    Tag tag;
-    std::int32_t hops;
-    // As links count it.
-    std::int64_t bytes;
-    // Any more in the message is padding.
-    std::size_t payload_bytes;
-  };
-
   Packet() = default;
   explicit Packet(Message message) : message_(std::move(message)) {}
 
   explicit operator bool() const { return static_cast<bool>(message_); }
-  NodeId source() const { return message_.head<Head>().source; }
-  Tag tag() const { return message_.head<Head>().tag; }
-  // The links that it really crossed.
-  int hops() const { return message_.head<Head>().hops; }
-  std::span<const std::byte> bytes() const {
-    return message_.items<Head, std::byte>().first(message_.head<Head>().payload_bytes);
-  }
+  NodeId source() const { return header().channel.source; }
+  Tag tag() const { return header().channel.tag; }
+  // The steps of the route that it really took.
+  int hops() const { return header().transit.journey.hops; }
+  std::span<const std::byte> bytes() const { return network::payload_of(message_); }
 
   // The payload in place, for as long as the packet lives.
   template <Plain Item>
   std::span<const Item> view() const {
     if (bytes().size() % sizeof(Item) != 0) refuse_size(sizeof(Item));
-    return message_.items<Head, Item>().first(bytes().size() / sizeof(Item));
+    return message_.items<network::Header, Item>();
   }
 
   // A copy of the payload.
@@ -85,6 +68,8 @@ class Packet {
   }
 
  private:
+  const network::Header& header() const { return message_.head<network::Header>(); }
+
   [[noreturn]] void refuse_size(std::size_t expected) const {
     throw run_failed("the {} bytes from node {} do not fit the received type of {} bytes",
                      bytes().size(), source(), expected);

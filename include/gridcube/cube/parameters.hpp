@@ -8,24 +8,32 @@ namespace parameter {
 
 using enum Parameter::Form;
 
-inline constexpr Parameter program{"program", "", "",
-                                   "pi, sort, stencil, amdahl, exchange or traffic"};
-inline constexpr Parameter nodes{
-    "nodes",
-    "",
-    "",
-    "Node counts. The default doubles up to the ranks started, or to 64 on the virtual clock",
-    list,
-    Unit::number};
+inline constexpr Parameter program{
+    "program", "", "",
+    "pi, sort, stencil, amdahl, exchange or traffic; or pingpong, sendrecv, barrier, bcast, "
+    "reduce, allreduce, allgather or alltoall"};
+inline constexpr Parameter nodes{"nodes",
+                                 "",
+                                 "",
+                                 "Node counts. The default doubles up to the ranks started, or on "
+                                 "the virtual clock to the machine's nodes or 64",
+                                 list,
+                                 Unit::number};
 inline constexpr Parameter size{
     "size", "", "", "Panels, keys or cells; each program has its default", sweep, Unit::number};
 inline constexpr Parameter scaling{"scaling", "", "strong",
                                    "strong, or weak to give each node --size"};
 inline constexpr Parameter rounds{
-    "rounds", "",          "", "Of stencil and exchange (default 10), and traffic (default 1)",
-    sweep,    Unit::number};
+    "rounds",
+    "",
+    "",
+    "Of stencil and exchange (default 10), and of traffic and the MPI benchmarks (default 1)",
+    sweep,
+    Unit::number};
 inline constexpr Parameter bytes{
-    "bytes", "", "1KiB", "In each message of exchange and traffic", sweep, Unit::bytes};
+    "bytes", "",
+    "1KiB",  "In each message of exchange and traffic; for the MPI benchmarks, as in Intel's",
+    sweep,   Unit::bytes};
 inline constexpr Parameter pattern{
     "pattern", "", "complement",
     "Of traffic: complement, shift, transpose, bit-reversal, all-to-one, all-to-all or random"};
@@ -34,8 +42,6 @@ inline constexpr Parameter serial{
 inline constexpr Parameter imbalance{
     "imbalance", "", "0", "In amdahl, the busiest node has this fraction more than the mean", sweep,
     Unit::number};
-inline constexpr Parameter machine{
-    "machine", "", "", "A file from `gridcube calibrate`, for the virtual speeds and links", path};
 inline constexpr Parameter repeat{
     "repeat", "", "5", "Timed runs after the warm-up, on the wall clock", sweep, Unit::number};
 inline constexpr Parameter no_baseline{"no-baseline", "", "",
@@ -44,19 +50,12 @@ inline constexpr Parameter speed{
     "speed", "",
     "1e9",   "A virtual node's operations per second: a number or a distribution",
     sweep,   Unit::per_s};
-inline constexpr Parameter latency{
-    "latency", "",
-    "1us",     "Of each link; on the wall clock links are real unless a link option is given",
-    sweep,     Unit::seconds};
-inline constexpr Parameter bandwidth{"bandwidth",    "",    "1GB/s",
-                                     "Of each link", sweep, Unit::bytes_per_s};
-inline constexpr Parameter delay{
-    "delay", "", "1", "Multiplies the time that each hop takes", sweep, Unit::number};
-inline constexpr Parameter switching{"switching", "", "store-and-forward",
-                                     "store-and-forward or cut-through"};
 
 }  // namespace parameter
 
+// These two grow as plug-ins add programs with options of their own.
 Parameters parameters();
+// Those that only some programs read.
+Parameters program_parameters();
 
 }  // namespace gridcube::cube

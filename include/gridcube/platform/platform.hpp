@@ -29,7 +29,7 @@ struct Rate {
 // A node of a machine whose nodes differ.
 struct Host {
   std::int32_t cores = 1;
-  // Of each core, in operations a second.
+  // Of each core, in operations a second, or 0 for the platform's own speed.
   double speed = 0;
 };
 

@@ -17,8 +17,6 @@ inline constexpr Parameter speed{
 inline constexpr Parameter placement{
     "placement", "", "in-order",
     "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
-inline constexpr Parameter eager{
-    "eager", "", "4KiB", "A larger send blocks until its receive is posted", sweep, Unit::bytes};
 inline constexpr Parameter no_tolerance{
     "no-tolerance", "", "", "Skip the further replays that find the latency which costs 5%", flag};
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,13 @@ struct Subject {
   const Parameter* clock;
   Sweep (*plan)(const Settings& options);
 };
+
+// The files that a point reads, by what they are: those that `parameters` name, and a topology's.
+std::map<std::string, std::string> files_read_at(const Settings& point, Parameters parameters);
+
+// The values of `parameters` at a point, and the digests of its files, of the plug-ins and of the
+// build: what its runs' fingerprints are made of.
+Record ingredients_of(const Settings& point, Parameters parameters);
 
 // As a user would type it.
 std::string command_line_of(const Subject& subject, const Settings& settings);

@@ -10,6 +10,14 @@ Registry<Benchmark>& programs() {
       {"amdahl", amdahl_benchmark()},
       {"exchange", exchange_benchmark()},
       {"traffic", traffic_benchmark()},
+      {"pingpong", mpi_benchmark(MpiBenchmark::pingpong)},
+      {"sendrecv", mpi_benchmark(MpiBenchmark::sendrecv)},
+      {"barrier", mpi_benchmark(MpiBenchmark::barrier)},
+      {"bcast", mpi_benchmark(MpiBenchmark::bcast)},
+      {"reduce", mpi_benchmark(MpiBenchmark::reduce)},
+      {"allreduce", mpi_benchmark(MpiBenchmark::allreduce)},
+      {"allgather", mpi_benchmark(MpiBenchmark::allgather)},
+      {"alltoall", mpi_benchmark(MpiBenchmark::alltoall)},
   };
   return registry;
 }

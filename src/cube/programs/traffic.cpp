@@ -46,9 +46,11 @@ class Traffic final : public Trial {
     node.send_as(to, std::span<const std::byte>{}, problem_.bytes);
   }
 
-  // Pair by pair, so that the messages in flight grow with the nodes and not with their square.
+  // Pair by pair, so that the messages in flight grow with the nodes and not with their square. In
+  // a full cube the routes of one step share no link.
   Program swap_with_all(Node& node) {
-    for (NodeId step = 1; step < pairing_steps(node.count()); ++step) {
+    const auto steps = static_cast<NodeId>(std::bit_ceil<unsigned>(node.count()));
+    for (NodeId step = 1; step < steps; ++step) {
       const NodeId partner = node.id() ^ step;
       if (partner >= node.count()) continue;
       send(node, partner);

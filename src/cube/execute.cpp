@@ -1,0 +1,181 @@
+// A node program as a rank of the network.
+#include "gridcube/cube/machine.hpp"
+#include "network/collective_run.hpp"
+#include "network/job_options.hpp"
+
+namespace gridcube::cube {
+namespace {
+
+// What all the nodes in one process share.
+struct Shared {
+  const std::function<Program(Node&)>& program;
+  std::optional<network::Layout> layout;
+};
+
+class NodeActor final : public network::Endpoint, public Node, private network::Request {
+ public:
+  NodeActor(network::Network& network, Shared& shared, NodeId id)
+      : Endpoint(network, id), Node(id), shared_(shared) {}
+
+  NodeId count() const override { return network().job().ranks; }
+  Time now() const override { return local_time(); }
+
+  std::string describe_wait() const override {
+    if (run_) return fmt::format("node {} waits {}", id(), run_->describe_wait());
+    if (wait_ != nullptr)
+      return fmt::format("node {} waits in {} for the root", id(),
+                         name_of(wait_->collective, network::collective_names));
+    return fmt::format(
+        "node {} waits for {} ({})", id(),
+        awaited_source_ == any_source ? "any node" : fmt::format("node {}", awaited_source_),
+        awaited_tag_ == any_tag ? "any tag" : fmt::format("tag {}", awaited_tag_));
+  }
+
+ private:
+  void on_program_start() override {
+    program_ = shared_.program(*this);
+    program_.schedule(next_);
+    waiter_ = next_;
+    resume();
+  }
+
+  void on_wake() override { resume(); }
+
+  void on_progress() override {
+    if (wait_ != nullptr ? collective_has_ended() : has_received_) resume();
+  }
+
+  void resume() {
+    has_received_ = false;
+    next_ = waiter_;
+    while (next_) std::exchange(next_, {}).resume();
+    if (!program_.await_ready()) return;
+    end_program();
+    try {
+      std::exchange(program_, {}).await_resume();
+    } catch (...) {
+      throw current_error().at(fmt::format("the program on node {} failed", id()));
+    }
+  }
+
+  void post(NodeId destination, Tag tag, std::span<const std::byte> payload,
+            std::int64_t bytes) override {
+    if (destination < 0 || destination >= count())
+      throw run_failed("it sent to node {}, but the nodes are 0 to {}", destination, count() - 1);
+    Endpoint::send({destination, 0, tag, bytes, payload}, nullptr);
+  }
+
+  bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) override {
+    if (source < any_source || tag < any_tag)
+      throw run_failed("it receives from node {} with tag {}", source, tag);
+    receive_into_ = &into;
+    receive({0, source, tag}, *this, 0, busy_until());
+    awaited_source_ = source;
+    awaited_tag_ = tag;
+    waiter_ = waiter;
+    return std::exchange(has_received_, false);
+  }
+
+  void on_received(Message message, std::int64_t /*number*/) override {
+    spend_overhead();
+    *receive_into_ = Packet(std::move(message));
+    has_received_ = true;
+  }
+
+  void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) override {
+    waiter_ = waiter;
+    const double speed = network().job().platform.speed_of(network().node_of(id()));
+    start_work({from_seconds(operations / speed), std::move(job)});
+  }
+
+  void pause(Duration length, std::coroutine_handle<> waiter) override {
+    waiter_ = waiter;
+    wake_at(local_time() + length);
+  }
+
+  bool join(CollectiveWait& wait, std::coroutine_handle<> waiter) override {
+    if (wait.root < 0 || wait.root >= count())
+      throw run_failed("a collective's root is not one of the {} nodes", count());
+    waiter_ = waiter;
+    wait_ = &wait;
+    return collective_has_ended();
+  }
+
+  bool collective_has_ended() {
+    if (!run_ && !start_collective()) return false;
+    if (!run_->has_ended()) return false;
+    run_.reset();
+    wait_ = nullptr;
+    return true;
+  }
+
+  // Only the root knows how much it spreads, and so which algorithm runs. The others would begin
+  // with a receive anyway, and learn it from their first message.
+  bool start_collective() {
+    CollectiveWait& wait = *wait_;
+    const bool scatters = wait.collective == Collective::scatter && wait.buffer != nullptr;
+    const bool spreads =
+        scatters || (wait.collective == Collective::bcast && wait.buffer != nullptr);
+    if (spreads && id() != wait.root) {
+      const network::Header* first = probe({0, any_source, world_.next_tag()});
+      if (first == nullptr) return false;
+      wait.buffer->set_whole_count(wait.count = first->whole_count);
+    }
+    const network::CollectiveCall call{
+        .collective = wait.collective,
+        .carries_data = wait.buffer != nullptr,
+        .rank = id(),
+        .ranks = count(),
+        .root = wait.root,
+        .count = scatters ? (wait.count + count() - 1) / count() : wait.count,
+        .item_bytes = wait.item_bytes,
+        .layout = shared_.layout ? &*shared_.layout : nullptr};
+    run_ = std::make_unique<network::CollectiveRun>(*this, world_, call, wait.buffer, wait.count);
+    return true;
+  }
+
+  bool has_received_ = false;
+  NodeId awaited_source_ = any_source;
+  Tag awaited_tag_ = any_tag;
+  Packet* receive_into_ = nullptr;
+  Shared& shared_;
+  Program program_;
+  std::coroutine_handle<> next_;
+  std::coroutine_handle<> waiter_;
+  CollectiveWait* wait_ = nullptr;
+  network::Communicator world_;
+  std::unique_ptr<network::CollectiveRun> run_;
+};
+
+}  // namespace
+
+Execution execute(World& world, const network::Job& job,
+                  const std::function<Program(Node&)>& program,
+                  const std::function<void(NodeId)>& prepare) {
+  network::Network network(world, job);
+  Shared shared{program};
+  if (job.ranks_per_node > 1)
+    shared.layout = network::layout_in_order(job.ranks, job.ranks_per_node);
+  std::vector<NodeActor> actors;
+  actors.reserve(network.own_ranks());
+  for (NodeId own = 0; own < network.own_ranks(); ++own)
+    actors.emplace_back(network, shared, network.first_own_rank() + own);
+  world.together([&] {
+    for (const NodeActor& actor : actors) {
+      if (prepare) prepare(actor.id());
+    }
+  });
+  return network.run();
+}
+
+Execution execute(World& world, const Topology& topology, const Machine& machine,
+                  const std::function<Program(Node&)>& program,
+                  const std::function<void(NodeId)>& prepare) {
+  const Platform platform{.speed = machine.speed,
+                          .seed = machine.seed,
+                          .link = machine.link,
+                          .switching = machine.switching};
+  return execute(world, {platform, topology, machine.clock, topology.nodes()}, program, prepare);
+}
+
+}  // namespace gridcube::cube

@@ -1,0 +1,146 @@
+#include "network/endpoint.hpp"
+
+namespace gridcube::network {
+
+Endpoint::Endpoint(Network& network, Rank rank)
+    : network_(network), rank_(rank), node_(network.node_of(rank)) {
+  network.cast_.actors[rank] = this;
+}
+
+void Endpoint::on_start(Context& context) {
+  network_.context_ = &context;
+  on_program_start();
+}
+
+void Endpoint::end_program() {
+  has_ended_ = true;
+  network_.execution_.time = std::max(network_.execution_.time, local_time());
+}
+
+void Endpoint::start_work(Work work) {
+  work.cost += std::max(busy_until_ - context().now(), Duration{});
+  context().start_work(std::move(work), wake_token);
+}
+
+void Endpoint::send(const Outgoing& outgoing, Request* request) {
+  const Time now = context().now();
+  spend_overhead();
+  const Time departure = std::max(busy_until_, now);
+  const NodeId destination = network_.node_of(outgoing.to);
+  Execution& totals = network_.execution_;
+  totals.messages += outgoing.to != rank_ ? 1 : 0;
+  if (destination != node_) {
+    ++totals.network_messages;
+    totals.network_bytes += outgoing.bytes;
+  }
+
+  Message message = Message::of(Header{{{node_, destination}, outgoing.to, outgoing.bytes},
+                                       {outgoing.context, rank_, outgoing.tag},
+                                       departure,
+                                       outgoing.whole_count,
+                                       request},
+                                outgoing.payload);
+  const std::int64_t padding = outgoing.bytes - std::ssize(outgoing.payload);
+  message.add_ballast(
+      static_cast<std::uint32_t>(std::clamp<std::int64_t>(padding, 0, limits::message_bytes)));
+  const bool is_eager = network_.is_eager(outgoing);
+  if (departure == now && last_departure_ < now) {
+    transmit(std::move(message), is_eager ? Stage::eager : Stage::request,
+             is_eager ? Lane::ordered : Lane::notice);
+  } else {
+    // Links are shared, and so are booked only when the time has come.
+    last_departure_ = departure;
+    message.envelope().kind =
+        static_cast<std::uint32_t>(is_eager ? Stage::leaving_eager : Stage::leaving_request);
+    context().send(rank_, std::move(message), departure - now);
+  }
+}
+
+Time Endpoint::transmit(Message message, Stage stage, Lane lane) {
+  message.envelope().kind = static_cast<std::uint32_t>(stage);
+  Transit& transit = message.head<Transit>();
+  transit.lane = lane;
+  if (transit.journey.destination == node_)
+    return network_.copy_within(node_, rank_, std::move(message));
+  return network_.forward(node_, std::move(message));
+}
+
+void Endpoint::receive(const Channel& channel, Request& request, std::int64_t number, Time posted) {
+  if (std::optional<Message> message = unexpected_.take(channel)) {
+    match(std::move(*message), {&request, number, posted});
+  } else {
+    posted_.add(channel, {&request, number, posted});
+  }
+}
+
+const Header* Endpoint::probe(const Channel& channel) {
+  const Message* message = unexpected_.find(channel);
+  return message != nullptr ? &message->head<Header>() : nullptr;
+}
+
+void Endpoint::on_message(Context& /*context*/, Message message) {
+  const auto stage = message.kind<Stage>();
+  if (stage == Stage::leaving_eager)
+    return void(transmit(std::move(message), Stage::eager, Lane::ordered));
+  if (stage == Stage::leaving_request)
+    return void(transmit(std::move(message), Stage::request, Lane::notice));
+  const Header& header = message.head<Header>();
+  if (!header.transit.has_arrived) return void(network_.forward(node_, std::move(message)));
+
+  if (stage == Stage::answer) {
+    on_answer(std::move(message));
+  } else if (stage == Stage::data) {
+    on_arrival(header.since);
+    Request& request = *header.receive;
+    const std::int64_t number = header.receive_number;
+    request.on_received(std::move(message), number);
+  } else {
+    on_envelope(std::move(message));
+  }
+  on_progress();
+}
+
+void Endpoint::on_envelope(Message message) {
+  const Header& header = message.head<Header>();
+  if (const std::optional<Posted> posted = posted_.take(header.channel)) {
+    on_arrival(header.since);
+    match(std::move(message), *posted);
+  } else {
+    unexpected_.add(header.channel, std::move(message));
+  }
+}
+
+void Endpoint::match(Message message, const Posted& posted) {
+  if (message.kind<Stage>() == Stage::eager)
+    return posted.request->on_received(std::move(message), posted.number);
+  Header& header = message.head<Header>();
+  header.receive = posted.request;
+  header.receive_number = posted.number;
+  header.since = std::max(header.since, posted.at);
+  message.envelope().kind = static_cast<std::uint32_t>(Stage::answer);
+  // An answer waits for nothing, so it needs no stop on its way.
+  const Duration until_posted = std::max(posted.at - context().now(), Duration{});
+  const Duration delay = until_posted + network_.latency(node_, header.transit.journey.source);
+  const Rank sender = header.channel.source;
+  context().send(sender, std::move(message), delay);
+}
+
+// The data moves whatever the sender's processor is doing.
+void Endpoint::on_answer(Message message) {
+  Header& header = message.head<Header>();
+  header.transit.journey.hops = 0;
+  header.transit.has_arrived = false;
+  Request* request = header.send;
+  if (request != nullptr) on_arrival(header.since);
+  const Time sent = transmit(std::move(message), Stage::data, Lane::bulk);
+  if (request != nullptr) context().set_timer(sent, reinterpret_cast<Token>(request));
+}
+
+void Endpoint::on_timer(Context& /*context*/, Token token) {
+  if (token == wake_token) return on_wake();
+  on_arrival({});
+  reinterpret_cast<Request*>(token)->on_sent();  // NOLINT(performance-no-int-to-ptr)
+  on_progress();
+}
+
+}  // namespace gridcube::network

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "network/match_queue.hpp"
+#include "network/network.hpp"
+
+namespace gridcube::network {
+
+// Whoever started a send or a receive. It stays where it is until that has ended.
+class Request {
+ public:
+  virtual void on_sent() {}
+  // `number` is the one that its receive was posted with.
+  virtual void on_received(Message message, std::int64_t number) = 0;
+
+ protected:
+  ~Request() = default;
+};
+
+// One rank's MPI: matching, the eager and rendezvous protocols, and its processor's time.
+//
+// The rank has its own clock, which runs ahead of the engine's while its processor is busy. So work
+// and overhead need no timers: a message simply leaves when that clock says.
+class Endpoint : public Actor {
+ public:
+  Endpoint(Network& network, Rank rank);
+
+  Rank rank() const { return rank_; }
+  const Network& network() const { return network_; }
+  Time local_time() const { return std::max(busy_until_, context().now()); }
+  void spend(Duration length) {
+    if (length > Duration{}) busy_until_ = local_time() + length;
+    if (busy_until_ > end_of_time) refuse_time(to_seconds(busy_until_));
+  }
+  // What taking in a message costs the processor.
+  void spend_overhead() { spend(network_.job_.platform.mpi.overhead); }
+
+  // Unless it is eager, `request` is told when it has ended, if there is one.
+  void send(const Outgoing& outgoing, Request* request);
+  // `request` may be told at once.
+  void receive(const Channel& channel, Request& request, std::int64_t number, Time posted);
+  // The oldest message that matches and that no receive has taken, if any.
+  const Header* probe(const Channel& channel);
+
+  bool has_ended() const { return has_ended_; }
+  // Like `rank 3 waits for rank 4 (tag 7)`.
+  virtual std::string describe_wait() const = 0;
+
+ protected:
+  Context& context() const { return *network_.context_; }
+  Time busy_until() const { return busy_until_; }
+  void end_program();
+  // `on_wake` follows.
+  void wake_at(Time time) { context().set_timer(time, wake_token); }
+  void start_work(Work work);
+
+  virtual void on_program_start() = 0;
+  virtual void on_wake() = 0;
+  // Comes before a request hears of a message that has been in the network's hands `since` then.
+  virtual void on_arrival(Time /*since*/) {}
+  // A message has come, or a request has ended.
+  virtual void on_progress() = 0;
+
+ private:
+  // What a message is at this moment. A rendezvous is one message that goes there, back and there.
+  enum class Stage : std::uint32_t { eager, request, answer, data, leaving_eager, leaving_request };
+  // Any other is the address of a send's request.
+  static constexpr Token wake_token = 0;
+
+  struct Posted {
+    Request* request;
+    std::int64_t number;
+    Time at;
+  };
+
+  void on_start(Context& context) final;
+  void on_message(Context& context, Message message) final;
+  void on_timer(Context& context, Token token) final;
+
+  Time transmit(Message message, Stage stage, Lane lane);
+  void on_envelope(Message message);
+  void match(Message message, const Posted& posted);
+  void on_answer(Message message);
+
+  Network& network_;
+  Rank rank_;
+  NodeId node_;
+  Time busy_until_{};
+  // Of the last message that had to wait for the processor. Later ones stay behind it.
+  Time last_departure_{-1};
+  MatchQueue<Posted> posted_;
+  MatchQueue<Message> unexpected_;
+  bool has_ended_ = false;
+};
+
+}  // namespace gridcube::network

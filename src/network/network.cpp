@@ -1,0 +1,176 @@
+#include "network/network.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "network/endpoint.hpp"
+
+namespace gridcube::network {
+namespace {
+
+std::vector<ActorId> actors_of_vertices(const Job& job) {
+  if (job.nodes() > job.topology.nodes())
+    throw bad_input(
+        "{} ranks need {} nodes, but the machine has {}.\nPut more on each with --ranks-per-node.",
+        job.ranks, job.nodes(), job.topology.nodes());
+  std::vector<ActorId> actors(job.topology.vertices());
+  for (NodeId node = 0; node < job.nodes(); ++node) actors[node] = node * job.ranks_per_node;
+  std::iota(actors.begin() + job.nodes(), actors.end(), job.ranks);
+  return actors;
+}
+
+int processes_for(const World& world, const Job& job, Duration lookahead) {
+  if (job.clock == Clock::virtual_time)
+    return lookahead > Duration{} ? std::min(useful_virtual_ranks(world), job.nodes()) : 1;
+  if (job.ranks > world.size())
+    throw wrong_rank_count(
+        world, fmt::format("{0} nodes need {0} ranks on the wall clock", job.ranks), job.ranks);
+  return job.ranks;
+}
+
+struct Totals {
+  Duration time;
+  std::int64_t messages;
+  std::int64_t network_messages;
+  std::int64_t network_bytes;
+};
+
+}  // namespace
+
+Network::Network(World& world, const Job& job)
+    : world_(world),
+      job_(job),
+      library_(job.platform.mpi.library.empty() ? paper_library : job.platform.mpi.library,
+               job.platform.mpi.algorithms),
+      eager_bytes_(job.platform.mpi.eager_bytes.value_or(INT64_MAX)),
+      fabric_(job.platform, job.topology, actors_of_vertices(job)),
+      routers_(job.topology.vertices()) {
+  place_actors();
+  const Platform::Node& node = job.platform.node;
+  if (node.pair.is_free() && std::isinf(node.memory_bytes_per_s)) return;
+  memory_free_at_.resize(job.nodes());
+  copies_.resize(job.ranks);
+}
+
+// A node's ranks share a process, so that the lookahead is a link's latency and not the memory's.
+void Network::place_actors() {
+  cast_.lookahead = fabric_.lookahead();
+  const std::int64_t processes = execution_.ranks_used =
+      processes_for(world_, job_, cast_.lookahead);
+  const NodeId nodes = job_.nodes();
+  const NodeId others = job_.topology.vertices() - nodes;
+  std::vector<int>& process_of = cast_.rank_of;
+  process_of.resize(job_.ranks + others);
+  if (processes > 1) {
+    for (Rank rank = 0; rank < job_.ranks; ++rank)
+      process_of[rank] = static_cast<int>(node_of(rank) * processes / nodes);
+    for (NodeId other = 0; other < others; ++other)
+      process_of[job_.ranks + other] = static_cast<int>(other % processes);
+    // A leaf switch goes with its nodes.
+    for (NodeId node = 0; node < nodes && others > 0; ++node) {
+      const NodeId next = job_.topology.hop(node, {node, (node + 1) % nodes}).to;
+      if (next >= nodes && next < nodes + others)
+        process_of[job_.ranks + next - nodes] = process_of[node * job_.ranks_per_node];
+    }
+  }
+  const auto own = std::ranges::equal_range(std::span(process_of).first(job_.ranks), world_.rank());
+  first_own_ = static_cast<Rank>(own.begin() - std::span(process_of).begin());
+  own_ = static_cast<Rank>(own.size());
+  cast_.actors.resize(process_of.size());
+  for (std::size_t actor = job_.ranks; actor < process_of.size(); ++actor) {
+    if (process_of[actor] == world_.rank()) cast_.actors[actor] = this;
+  }
+}
+
+Layout Network::layout_of(std::span<const Rank> members) const {
+  std::vector<NodeId> nodes;
+  nodes.reserve(members.size());
+  for (const Rank member : members) nodes.push_back(node_of(member));
+  return Layout(nodes);
+}
+
+void Network::on_message(Context& /*context*/, Message message) {
+  const NodeId vertex = message.envelope().to - job_.ranks + job_.nodes();
+  forward(vertex, std::move(message));
+}
+
+Time Network::copy_within(NodeId node, Rank sender, Message message) {
+  Transit& transit = message.head<Transit>();
+  transit.has_arrived = true;
+  const ActorId receiver = transit.receiver;
+  const Time now = context_->now();
+  const Platform::Node& costs = job_.platform.node;
+  Time end = now;
+  if (!copies_.empty()) {
+    Copies& copies = copies_[sender];
+    if (transit.lane != Lane::notice) {
+      // The sender's copies take turns, and all the node's share its memory.
+      copies.free_at = std::max(now, copies.free_at) + costs.pair.hold(transit.bytes);
+      Time& memory = memory_free_at_[node];
+      memory = std::max(now, memory) + Link{{}, costs.memory_bytes_per_s}.hold(transit.bytes);
+      end = std::max(copies.free_at, memory);
+    }
+    if (transit.lane != Lane::bulk)
+      end = copies.ordered_until = std::max(end, copies.ordered_until);
+  }
+  context_->send(receiver, std::move(message), end + costs.pair.latency - now);
+  return end;
+}
+
+Duration Network::latency(NodeId from, NodeId to) const {
+  return from == to ? job_.platform.node.pair.latency : fabric_.latency(from, to);
+}
+
+void Network::refuse_deadlock() const {
+  constexpr std::size_t most_named = 8;
+  std::vector<char> lines;
+  std::int64_t waiting = 0;
+  for (Rank rank = first_own_; rank < first_own_ + own_; ++rank) {
+    const auto& endpoint = static_cast<const Endpoint&>(*cast_.actors[rank]);
+    if (endpoint.has_ended() || ++waiting > static_cast<std::int64_t>(most_named)) continue;
+    fmt::format_to(std::back_inserter(lines), "\n  {}", endpoint.describe_wait());
+  }
+  const std::vector<std::int64_t> counts = world_.gather(std::vector{waiting});
+  lines = world_.gather(std::move(lines));
+  world_.together([&] {
+    const std::int64_t all = std::accumulate(counts.begin(), counts.end(), std::int64_t{});
+    if (all == 0) return;
+    std::size_t named = 0;
+    const auto end = std::ranges::find_if(
+        lines, [&](char letter) { return letter == '\n' && ++named > most_named; });
+    throw run_failed("deadlock: {} of {} {} wait for what no other will do.{}{}", all, job_.ranks,
+                     job_.ranks_per_node == 1 ? "nodes" : "ranks", std::string(lines.begin(), end),
+                     all > static_cast<std::int64_t>(most_named) ? "\n  ..." : "");
+  });
+}
+
+std::vector<LinkLoad> Network::link_loads() const {
+  std::size_t used = 0;
+  for (const Router& router : routers_) used += router.links_used();
+  std::vector<LinkLoad> loads;
+  loads.reserve(used);
+  for (NodeId vertex = 0; vertex < std::ssize(routers_); ++vertex)
+    routers_[vertex].append_loads(vertex, loads);
+  loads = world_.gather(std::move(loads));
+  if (!std::ranges::is_sorted(loads, {}, &LinkLoad::from))
+    std::ranges::stable_sort(loads, {}, &LinkLoad::from);
+  return loads;
+}
+
+Execution Network::run() {
+  Execution all{.wall = run_actors(world_, cast_, {job_.clock}).wall,
+                .ranks_used = execution_.ranks_used};
+  refuse_deadlock();
+  all.links = link_loads();
+  const Execution& own = execution_;
+  for (const Totals& totals :
+       world_.gather<Totals>({{own.time, own.messages, own.network_messages, own.network_bytes}})) {
+    all.time = std::max(all.time, totals.time);
+    all.messages += totals.messages;
+    all.network_messages += totals.network_messages;
+    all.network_bytes += totals.network_bytes;
+  }
+  return all;
+}
+
+}  // namespace gridcube::network

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gridcube/network/job.hpp"
+#include "gridcube/results/run.hpp"
+
+// A job's machine and traffic, as a run's results show them.
+namespace gridcube::network {
+
+// What was real of the links and the library, and what their model was.
+void summarise_machine(Record& summary, const Job& job);
+void summarise_traffic(Record& summary, const Topology& topology, const Execution& execution);
+Table link_table(const Topology& topology, const Execution& execution);
+
+}  // namespace gridcube::network

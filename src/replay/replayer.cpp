@@ -1,0 +1,276 @@
+#include "replay/replayer.hpp"
+
+#include <algorithm>
+
+namespace gridcube::replay {
+namespace {
+
+using network::Collective;
+
+Error damaged() { return bad_input("the recording holds an impossible event.\nRecord it again."); }
+
+bool is_size(std::int64_t bytes) { return bytes >= 0 && bytes <= limits::task_bytes; }
+
+bool is_possible(const Event& event, std::int64_t ranks) {
+  if (event.op == Op::none) return true;
+  return event.op > Op::none && event.op <= Op::reduce_scatter_block && event.peer >= 0 &&
+         event.peer < ranks && event.request >= 0 && event.tag >= 0 &&
+         (event.op == Op::communicator || is_size(event.bytes));
+}
+
+Collective collective_of(Op op, bool has_parts) {
+  switch (op) {
+    case Op::barrier:
+      return Collective::barrier;
+    case Op::broadcast:
+      return Collective::bcast;
+    case Op::reduce:
+      return Collective::reduce;
+    case Op::allreduce:
+      return Collective::allreduce;
+    case Op::scan:
+      return Collective::scan;
+    case Op::gather:
+      return Collective::gather;
+    case Op::gatherv:
+      return Collective::gatherv;
+    case Op::scatter:
+      return Collective::scatter;
+    case Op::scatterv:
+      return Collective::scatterv;
+    case Op::allgather:
+      return Collective::allgather;
+    case Op::allgatherv:
+      return Collective::allgatherv;
+    case Op::reduce_scatter:
+      return Collective::reduce_scatter;
+    case Op::reduce_scatter_block:
+      return Collective::reduce_scatter_block;
+    default:
+      return has_parts ? Collective::alltoallv : Collective::alltoall;
+  }
+}
+
+// Version 1 has no sizes of items, and a mean block need not be a whole number of them.
+std::int64_t item_bytes_of(const Event& event) {
+  for (const std::int64_t bytes : {std::int64_t{event.tag}, std::int64_t{8}, std::int64_t{4}}) {
+    if (bytes > 0 && event.bytes % bytes == 0) return bytes;
+  }
+  return 1;
+}
+
+}  // namespace
+
+Replayer::Replayer(network::Network& network, Shared& shared, Rank recorded_rank)
+    : Endpoint(network, shared.places[recorded_rank]),
+      shared_(shared),
+      events_(shared.recording, recorded_rank),
+      nanoseconds_per_s_(network.job().platform.speed_of(network.node_of(rank()))),
+      times_{recorded_rank} {
+  const bool is_first = !shared.groups.contains(0);
+  join_group(
+      0, is_first ? std::vector(shared.places.begin(), shared.places.end()) : std::vector<Rank>{});
+}
+
+void Replayer::play() {
+  // Running far ahead would fill memory with messages, and keep an open collective from the calls
+  // in which it advances.
+  constexpr int most_ahead = 64;
+  Event event;
+  for (int played = 0; !is_blocked(); ++played) {
+    const bool must_pause = played >= most_ahead || (played > 0 && open_collectives_ > 0);
+    if (must_pause && busy_until() > context().now()) return wake_at(busy_until());
+    if (!events_.next(event)) {
+      end_program();
+      times_.transfer = local_time() - times_.compute - times_.waiting;
+      return;
+    }
+    ++times_.events;
+    if (event.cpu_ns > 0) {
+      const Duration length = from_seconds(static_cast<double>(event.cpu_ns) / nanoseconds_per_s_);
+      spend(length);
+      times_.compute += length;
+    }
+    call(event);
+    if (is_blocked()) try_to_go_on();
+  }
+}
+
+// Until its message was sent a rank waits for another; from then on, for the network.
+void Replayer::on_arrival(Time since) {
+  const Time from = std::max(busy_until(), accounted_until_);
+  const Time now = context().now();
+  if (!is_blocked() || now <= from) return;
+  times_.waiting += std::clamp(since, from, now) - from;
+  accounted_until_ = now;
+}
+
+void Replayer::on_progress() {
+  if (!is_blocked()) return;
+  try_to_go_on();
+  if (!is_blocked()) play();
+}
+
+void Replayer::try_to_go_on() {
+  if (probed_) {
+    const network::Header* found = probe(channel_of(*probed_));
+    if (found == nullptr) return;
+    on_arrival(found->since);
+    probed_.reset();
+    return;
+  }
+  if (!awaited_->is_over()) return;
+  if (testing_since_) times_.in_tests += local_time() - *testing_since_;
+  testing_since_.reset();
+  if (awaited_->call.op == Op::receive) spend_overhead();
+  release(*awaited_);
+  awaited_ = nullptr;
+}
+
+void Replayer::call(const Event& event) {
+  if (!is_possible(event, std::ssize(shared_.places))) throw damaged();
+  switch (event.op) {
+    case Op::none:
+      return;
+    case Op::probe:
+      probed_ = event;
+      return;
+    case Op::wait:
+    case Op::test:
+      // An eager send has left nothing to wait for.
+      if (const auto found = open_.find(event.request); found != open_.end()) {
+        awaited_ = found->second;
+        open_.erase(found);
+        if (event.op == Op::test) testing_since_ = local_time();
+      }
+      return;
+    case Op::part:
+      return parts_.push_back(event);
+    case Op::communicator: {
+      std::vector<Rank> members;
+      for (const Event& part : parts_) members.push_back(shared_.places[part.peer]);
+      parts_.clear();
+      return join_group(event.bytes, std::move(members));
+    }
+    case Op::send:
+    case Op::synchronous_send:
+    case Op::buffered_send:
+      return start_send(event);
+    case Op::receive: {
+      OpenRequest& request = new_request(event);
+      receive(channel_of(event), request, 0, local_time());
+      return await_or_keep(request);
+    }
+    default:
+      return start_collective(event);
+  }
+}
+
+Replayer::Communicator& Replayer::communicator(const Event& event) {
+  if (event.communicator < 0 || event.communicator >= std::ssize(communicators_)) throw damaged();
+  return communicators_[event.communicator];
+}
+
+void Replayer::join_group(std::int64_t identity, std::vector<Rank> members) {
+  const auto [entry, is_new] = shared_.groups.try_emplace(identity);
+  Shared::Group& group = entry->second;
+  if (is_new) {
+    group.members = std::move(members);
+    if (network().job().ranks_per_node > 1) group.layout = network().layout_of(group.members);
+  }
+  const auto own = identity == 0 ? group.members.begin() + times_.rank
+                                 : std::ranges::find(group.members, rank());
+  if (own == group.members.end()) throw damaged();
+  communicators_.push_back(
+      {{identity, group.members.data()}, &group, static_cast<Rank>(own - group.members.begin())});
+}
+
+network::Channel Replayer::channel_of(const Event& event) {
+  return {communicator(event).state.context, shared_.places[event.peer], event.tag};
+}
+
+OpenRequest& Replayer::new_request(const Event& event) {
+  std::vector<OpenRequest*>& spare = shared_.spare_requests;
+  if (spare.empty()) spare.push_back(&shared_.requests.emplace_back());
+  OpenRequest& request = *spare.back();
+  spare.pop_back();
+  request.call = event;
+  request.has_ended = false;
+  return request;
+}
+
+void Replayer::release(OpenRequest& request) {
+  if (request.collective) --open_collectives_;
+  request.collective.reset();
+  shared_.spare_requests.push_back(&request);
+}
+
+void Replayer::await_or_keep(OpenRequest& request) {
+  if (request.call.request == 0) {
+    awaited_ = &request;
+  } else if (!open_.try_emplace(request.call.request, &request).second) {
+    throw damaged();
+  }
+}
+
+void Replayer::start_send(const Event& event) {
+  Flow& flow = flows_.try_emplace(event.peer, Flow{times_.rank, event.peer}).first->second;
+  ++flow.messages;
+  flow.bytes += event.bytes;
+  const network::Outgoing outgoing{.to = shared_.places[event.peer],
+                                   .context = communicator(event).state.context,
+                                   .tag = event.tag,
+                                   .bytes = event.bytes,
+                                   .is_synchronous = event.op == Op::synchronous_send};
+  if (event.op == Op::buffered_send || network().is_eager(outgoing)) return send(outgoing, nullptr);
+  OpenRequest& request = new_request(event);
+  send(outgoing, &request);
+  await_or_keep(request);
+}
+
+void Replayer::start_collective(const Event& event) {
+  Communicator& on = communicator(event);
+  const auto size = static_cast<Rank>(on.group->members.size());
+  if (event.peer >= size || (!parts_.empty() && std::ssize(parts_) != size)) throw damaged();
+  OpenRequest& request = new_request(event);
+  request.collective = std::make_unique<OpenRequest::Collective>();
+  ++open_collectives_;
+  OpenRequest::Collective& collective = *request.collective;
+  for (const Event& part : parts_) {
+    collective.sent_bytes.push_back(part.bytes);
+    if (event.op == Op::alltoallv) collective.received_bytes.push_back(part.request);
+  }
+  const std::int64_t item_bytes = item_bytes_of(event);
+  collective.run.emplace(
+      *this, on.state,
+      network::CollectiveCall{.collective = collective_of(event.op, !parts_.empty()),
+                              .rank = on.own_rank,
+                              .ranks = size,
+                              .root = event.peer,
+                              .count = event.bytes / item_bytes,
+                              .item_bytes = item_bytes,
+                              .sent_bytes = collective.sent_bytes,
+                              .received_bytes = collective.received_bytes,
+                              .layout = on.group->layout ? &*on.group->layout : nullptr});
+  parts_.clear();
+  await_or_keep(request);
+}
+
+std::string Replayer::describe_wait() const {
+  const std::string who = fmt::format("rank {} waits", times_.rank);
+  if (probed_)
+    return fmt::format("{} in a probe for rank {} (tag {})", who, probed_->peer, probed_->tag);
+  if (awaited_->collective)
+    return fmt::format("{} {}", who, awaited_->collective->run->describe_wait());
+  const Event& call = awaited_->call;
+  if (call.op == Op::receive)
+    return fmt::format("{} in a receive from rank {} (tag {})", who, call.peer, call.tag);
+  const std::string why = call.op == Op::synchronous_send
+                              ? "is synchronous"
+                              : fmt::format("is above the --eager limit of {} B",
+                                            network().job().platform.mpi.eager_bytes.value());
+  return fmt::format("{} in a send of {} B to rank {} (tag {}), which {}", who, call.bytes,
+                     call.peer, call.tag, why);
+}
+
+}  // namespace gridcube::replay

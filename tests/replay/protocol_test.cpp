@@ -1,0 +1,127 @@
+// Recordings written event by event, against closed forms. A hop of 100 kB takes 0.1 s.
+#include "gridcube/replay/replay.hpp"
+#include "replay/event_codec.hpp"
+#include "support/support.hpp"
+
+namespace gridcube::test {
+namespace {
+
+using replay::Event;
+using replay::Op;
+using Events = std::vector<Event>;
+
+constexpr std::int64_t large = 100'000;
+
+Event work(double seconds) { return {.cpu_ns = from_seconds(seconds).count()}; }
+Event send_to(int peer, std::int64_t bytes, std::int64_t request = 0, int tag = 0) {
+  return {Op::send, 0, peer, tag, request, bytes};
+}
+Event receive_from(int peer, std::int64_t request = 0, int tag = 0) {
+  return {Op::receive, 0, peer, tag, request};
+}
+Event wait_for(std::int64_t request) { return {.op = Op::wait, .request = request}; }
+
+Record replayed(const std::vector<Events>& ranks, const std::string& options = "") {
+  const Scratch scratch;
+  StreamWriter writer(scratch.path() / "r.h5", false);
+  for (Events events : ranks) {
+    events.emplace_back();
+    std::vector<std::uint8_t> bytes;
+    for (const Event& event : events) encode(event, bytes);
+    writer.start_stream();
+    writer.append(bytes);
+  }
+  writer.publish(Record{}.set("ranks", std::ssize(ranks)));
+  return runs_of(replay::subject(),
+                 fmt::format("--recording {} --latency 0 --bandwidth 1MB/s --no-tolerance {}",
+                             (scratch.path() / "r.h5").string(), options))
+      .at(0)
+      .summary;
+}
+
+}  // namespace
+
+TEST(ReplayProtocol, DataMovesOnlyOnceItsReceiveIsPosted) {
+  Events sender;
+  Events receiver{work(1.2)};
+  for (int request = 1; request <= 10; ++request) {
+    sender.push_back(send_to(1, large, request));
+    receiver.push_back(receive_from(0, request));
+  }
+  for (int request = 1; request <= 10; ++request) {
+    sender.push_back(wait_for(request));
+    receiver.push_back(wait_for(request));
+  }
+  const Record run = replayed({sender, receiver});
+  EXPECT_EQ(run.number("time_s"), 2.2);
+  // The sender waits for the receiver, and then both for the link.
+  EXPECT_EQ(run.number("mean_waiting_s"), 0.6);
+  EXPECT_EQ(run.number("mean_transfer_s"), 1);
+  EXPECT_EQ(replayed({sender, receiver}, "--eager 100kB").number("time_s"), 1.2);
+
+  std::vector<Events> cube(8);
+  cube[0] = {send_to(7, large)};
+  cube[7] = {work(0.5), receive_from(0)};
+  EXPECT_EQ(replayed(cube).number("time_s"), 0.8);
+  const Event bcast{.op = Op::broadcast, .bytes = large};
+  EXPECT_EQ(replayed({{bcast}, {work(0.5), bcast}}).number("time_s"), 0.6);
+}
+
+TEST(ReplayProtocol, AProbeIsAnsweredByTheRequest) {
+  Events receiver;
+  for (int round = 0; round < 10; ++round)
+    receiver.insert(receiver.end(), {{.op = Op::probe}, receive_from(0)});
+  EXPECT_EQ(replayed({Events(10, send_to(1, large)), receiver}).number("time_s"), 1);
+}
+
+TEST(ReplayProtocol, ARequestDoesNotOvertakeAnEagerMessage) {
+  // If it did, the first receive would take the large message, and the work would begin later.
+  EXPECT_EQ(
+      replayed({{send_to(1, 4000), send_to(1, large)}, {receive_from(0), work(1), receive_from(0)}})
+          .number("time_s"),
+      1.104);
+}
+
+TEST(ReplayProtocol, ATransferGoesOnDuringWorkAndTimeBlockedInATestIsReported) {
+  const auto with = [](Op ending, double work_s) {
+    return replayed({{send_to(1, large, 1), work(work_s), wait_for(1)},
+                     {receive_from(0, 1), work(work_s), {.op = ending, .request = 1}}});
+  };
+  EXPECT_EQ(with(Op::wait, 0.3).number("time_s"), 0.3);
+  EXPECT_EQ(with(Op::wait, 0.04).number("blocked_in_tests_s"), 0);
+  EXPECT_EQ(with(Op::test, 0.04).number("blocked_in_tests_s"), 0.06);
+}
+
+TEST(ReplayProtocol, ANonBlockingCollectiveAdvancesOnlyInsideCalls) {
+  // Two rounds of 4 ms on four ranks: the first overlaps the work, and the second follows it.
+  const Events rank{
+      {.op = Op::allreduce, .tag = 8, .request = 1, .bytes = 4000}, work(1), wait_for(1)};
+  EXPECT_EQ(
+      replayed(std::vector(4, rank), "--algorithm allreduce=recursive_doubling").number("time_s"),
+      1.004);
+}
+
+TEST(ReplayProtocol, PlacementDecidesWhatCrossesTheNetwork) {
+  const std::vector<Events> pairs{
+      {send_to(1, large)}, {receive_from(0)}, {send_to(3, large)}, {receive_from(2)}};
+  const Record together = replayed(pairs, "--ranks-per-node 2");
+  EXPECT_EQ(std::tuple(together.number("nodes"), together.number("network_bytes"),
+                       together.number("time_s")),
+            std::tuple(2, 0, 0));
+  const Record apart = replayed(pairs, "--ranks-per-node 2 --placement [0,1,0,1]");
+  EXPECT_EQ(std::tuple(apart.number("network_bytes"), apart.number("time_s")),
+            std::tuple(2 * large, 0.2));
+  EXPECT_THAT(error_of([&] { replayed(pairs, "--ranks-per-node 2 --placement [0,0,0,1]"); }),
+              HasSubstr("with 2 each"));
+}
+
+TEST(ReplayProtocol, ADeadlockNamesTheCallAndTheEagerLimit) {
+  EXPECT_THAT(
+      error_of([] {
+        replayed({{send_to(1, 32768), receive_from(1)}, {send_to(0, 32768), receive_from(0)}});
+      }),
+      HasSubstr("rank 1 waits in a send of 32768 B to rank 0 (tag 0), which is above the --eager "
+                "limit of 4096 B"));
+}
+
+}  // namespace gridcube::test

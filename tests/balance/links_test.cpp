@@ -177,11 +177,13 @@ TEST(MachineLinks, ALevelsOptionPutsTheTreeInPlaceOfTheRoutes) {
 }
 
 TEST(MachineLinks, OptionsThatCannotApplyAreRefused) {
-  for (const auto& [options, cause] : {std::pair{"--topology ring", "--nodes is needed"},
-                                       {"--topology ring --nodes 4 --grid 1/1/4", "already gives"},
-                                       {"--nodes 4", "--topology"},
-                                       {"--latency 1ms", "--topology"}})
-    EXPECT_THAT(error_of([&] { virtual_balance(options); }), HasSubstr(cause));
+  const auto refusal = [](const char* options) {
+    return error_of([&] { virtual_balance(options); });
+  };
+  EXPECT_THAT(refusal("--topology ring"), HasSubstr("--nodes is needed"));
+  EXPECT_THAT(refusal("--topology ring --nodes 4 --grid 1/1/4"), HasSubstr("already gives"));
+  EXPECT_THAT(refusal("--nodes 4"), HasSubstr("--topology"));
+  EXPECT_THAT(refusal("--latency 1ms"), HasSubstr("--topology"));
 }
 
 }  // namespace gridcube::test

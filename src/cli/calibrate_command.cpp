@@ -16,7 +16,7 @@ void calibrate_machine(const Invocation& invocation) {
   const Duration started = real_now();
   const Platform calibration = cube::calibrate(invocation.world);
   if (!file) return;
-  file->publish(to_toml(calibration));
+  file->publish("# Measured on the wall clock by `gridcube calibrate`.\n" + to_toml(calibration));
 
   Record summary =
       label_run(invocation.world, Clock::wall, invocation.world.size(), 1, real_now() - started)

@@ -3,7 +3,6 @@
 #include <absl/strings/str_split.h>
 #include <glob.h>
 #include <unistd.h>
-#include <wordexp.h>
 
 #include <algorithm>
 #include <fstream>
@@ -75,6 +74,28 @@ const Words& own_libraries_of(const std::string& program) {
   return entry->second;
 }
 
+// `$NAME` and `${NAME}` from the environment. Any other expansion stays as it is written.
+std::string with_variables(const std::string& word) {
+  static const std::regex variable(R"(\$(?:([A-Za-z_]\w{0,255})|\{([A-Za-z_]\w{0,255})\}))");
+  std::string expanded;
+  auto rest = word.begin();
+  for (std::smatch found; std::regex_search(rest, word.end(), found, variable);
+       rest = found[0].second) {
+    const char* value = std::getenv((found.str(1) + found.str(2)).c_str());
+    expanded.append(rest, found[0].first).append(value != nullptr ? value : found.str());
+  }
+  return expanded.append(rest, word.end());
+}
+
+// A pattern that matches nothing stands for itself, as in the shell.
+Words names_matching(const std::string& pattern) {
+  glob_t matches{};
+  glob(pattern.c_str(), GLOB_NOCHECK | GLOB_TILDE | GLOB_BRACE, nullptr, &matches);
+  Words names(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  return names;
+}
+
 class Search {
  public:
   void add_words(std::span<const std::string> words, std::set<fs::path> folders) {
@@ -132,13 +153,8 @@ Words words_of(std::string_view line) {
     if (!token.expands) continue;
     // As in "$(dirname "$0")/app".
     words.push_back(fs::path(token.text).filename());
-    // A script's arguments would be taken from this process.
-    static const std::regex argument(R"(\$\{?[\d@*])");
-    if (std::regex_search(token.raw, argument)) continue;
-    wordexp_t expanded{};
-    if (wordexp(token.raw.c_str(), &expanded, WRDE_NOCMD) != 0) continue;
-    words.insert(words.end(), expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
-    wordfree(&expanded);
+    for (std::string& match : names_matching(with_variables(token.text)))
+      words.push_back(std::move(match));
   }
   return words;
 }
@@ -150,10 +166,6 @@ FileNames files_named_by(std::span<const std::string> words) {
 }
 
 FileNames files_matching(const std::string& pattern) {
-  glob_t matches{};
-  glob(pattern.c_str(), GLOB_NOCHECK | GLOB_TILDE | GLOB_BRACE, nullptr, &matches);
-  Words names(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  globfree(&matches);
   FileNames files;
   const auto add = [&](const fs::path& file) {
     if (is_regular_file(file)) files.insert(file.lexically_normal());
@@ -161,7 +173,7 @@ FileNames files_matching(const std::string& pattern) {
       throw bad_input("{} has more than {} files.\nName fewer, or an archive of them.",
                       quote(pattern), limits::watched_files);
   };
-  for (const std::string& name : names) {
+  for (const std::string& name : names_matching(pattern)) {
     add(name);
     if (!fs::is_directory(name)) continue;
     for (const auto& entry : fs::recursive_directory_iterator(name)) add(entry.path());

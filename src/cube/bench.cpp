@@ -42,11 +42,11 @@ void emulate_series(World& world, const BenchSetup& setup, const RunSink& sink) 
 void check_memory(World& world, const BenchSetup& setup) {
   constexpr double bytes_a_node = 480;
   const Problem problem = setup.config_for(std::ranges::max(setup.node_counts)).problem;
-  const bool moves_bytes =
-      setup.common.clock == Clock::wall && reads(setup.common.program.thing, parameter::bytes);
+  const bool wall = setup.common.clock == Clock::wall;
+  const bool moves_bytes = wall && reads(setup.common.program.thing, parameter::bytes);
   const double in_flight = moves_bytes ? 2.0 * static_cast<double>(problem.bytes) : 0;
   require_memory(
-      world, std::min(world.size(), problem.nodes),
+      world, std::min(wall ? world.size() : useful_virtual_ranks(world), problem.nodes),
       (bytes_a_node + in_flight) * problem.nodes + setup.common.program.thing.memory_bytes(problem),
       problem.nodes, fmt::format("nodes of {} at this size", setup.common.program.name));
 }

@@ -171,6 +171,7 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
         world, fmt::format("{} nodes need {} ranks on the wall clock", most, ranks), ranks);
   if (const auto fixed = common.platform.topology.nodes; fixed && most > *fixed)
     throw bad_input("the machine has only {} nodes.\nLeave {} out of --nodes.", *fixed, most);
+  if (call) collective_of(*call, common.problem.bytes);
   if (call == MpiBenchmark::pingpong && std::ranges::min(node_counts) * common.ranks_per_node < 2)
     throw bad_input(
         "pingpong needs two ranks.\nUse --nodes 2, or --ranks-per-node 2 to stay inside one.");

@@ -47,7 +47,9 @@ TEST_F(Study, WatchesAFileHoweverTheCommandNamesIt) {
   write_program("app", ":");
   write_program("bin/tool", ":");
   write_program("case/solver", ":");
-  write_program("wrapper", "exec \"$(dirname \"$0\")/app\"");
+  write_program(
+      "wrapper",
+      ": \"${0##*/}\" \"$@\" $((1 / 1)) \"${X:-$(true)}\"; exec \"$(dirname \"$0\")/app\"");
   ASSERT_EQ(
       sh("touch in.dat case/mesh 'my data'\n"
          "echo 'int f(){return 0;}' | cc -shared -fPIC -xc - -o libmine.so\n"

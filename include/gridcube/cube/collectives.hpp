@@ -77,7 +77,7 @@ Routine<std::vector<Item>> Node::reduce_scatter(std::vector<Item> items, Combine
     throw run_failed("reduce_scatter cannot share {} items equally among {} nodes", items.size(),
                      count());
   detail::ListBuffer buffer(items, share, id(), std::move(combine));
-  co_await CollectiveWait{{},           *this,  Collective::reduce_scatter_block, host, share,
+  co_await CollectiveWait{{},           *this,  Collective::reduce_scatter, host, share,
                           sizeof(Item), &buffer};
   co_return std::vector<Item>(items.begin() + id() * share, items.begin() + (id() + 1) * share);
 }

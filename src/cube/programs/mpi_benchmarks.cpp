@@ -44,6 +44,10 @@ std::optional<network::CollectiveCall> collective_of(MpiBenchmark call, std::int
   };
   const auto of_floats = [&](Collective collective) {
     constexpr std::int64_t each = sizeof(float);
+    if (bytes % each != 0)
+      throw bad_input(
+          "a reduction sums floats, and {} B are not a whole number of them.\nUse a multiple of 4.",
+          bytes);
     return network::CollectiveCall{
         .collective = collective, .count = bytes / each, .item_bytes = each};
   };

@@ -65,11 +65,11 @@ Time Endpoint::transmit(Message message, Stage stage, Lane lane) {
   return network_.forward(node_, std::move(message));
 }
 
-void Endpoint::receive(const Channel& channel, Request& request, std::int64_t number, Time posted) {
+void Endpoint::receive(Channel channel, Request& request, std::int64_t number, Time posted) {
   if (std::optional<Message> message = unexpected_.take(channel)) {
     match(std::move(*message), {&request, number, posted});
   } else {
-    posted_.add(channel, {&request, number, posted});
+    posted_.add(channel, &request, number, posted);
   }
 }
 

@@ -37,7 +37,7 @@ class Endpoint : public Actor {
   // Unless it is eager, `request` is told when it has ended, if there is one.
   void send(const Outgoing& outgoing, Request* request);
   // `request` may be told at once.
-  void receive(const Channel& channel, Request& request, std::int64_t number, Time posted);
+  void receive(Channel channel, Request& request, std::int64_t number, Time posted);
   // The oldest message that matches and that no receive has taken, if any.
   const Header* probe(const Channel& channel);
 

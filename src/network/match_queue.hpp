@@ -25,12 +25,14 @@ inline bool matches(const Channel& one, const Channel& other) {
 template <class Thing>
 class MatchQueue {
  public:
-  void add(const Channel& channel, Thing thing) {
+  template <class... Parts>
+  void add(Channel channel, Parts&&... parts) {
     // A scan is quickest for the usual few. All of those are older than any of the many.
     constexpr std::size_t most_scanned = 16;
-    if (!many_ && few_.size() < most_scanned) return few_.push_back({channel, std::move(thing)});
+    if (!many_ && few_.size() < most_scanned)
+      return void(few_.emplace_back(channel, std::forward<Parts>(parts)...));
     if (!many_) many_ = std::make_unique<Many>();
-    many_->add({channel, std::move(thing)});
+    many_->add({channel, std::forward<Parts>(parts)...});
   }
 
   // Valid until the next change.
@@ -40,7 +42,7 @@ class MatchQueue {
     return serial ? &many_->entries.at(*serial).thing : nullptr;
   }
 
-  std::optional<Thing> take(const Channel& wanted) {
+  std::optional<Thing> take(Channel wanted) {
     if (const auto found = among_few(wanted); found != few_.end()) {
       std::optional<Thing> thing(std::move(found->thing));
       std::move(found + 1, few_.end(), found);
@@ -58,6 +60,10 @@ class MatchQueue {
   using Serial = std::uint64_t;
 
   struct Entry {
+    template <class... Parts>
+    Entry(Channel waits_on, Parts&&... parts)
+        : channel(waits_on), thing{std::forward<Parts>(parts)...} {}
+
     Channel channel;
     Thing thing;
   };

@@ -32,8 +32,9 @@ class Network final : private Actor {
 
   const Job& job() const { return job_; }
   const Library& library() const { return library_; }
+  // Spares a division. Compilers see through a test for equality, and divide anyway.
   NodeId node_of(Rank rank) const {
-    return job_.ranks_per_node == 1 ? rank : rank / job_.ranks_per_node;
+    return job_.ranks_per_node > 1 ? rank / job_.ranks_per_node : rank;
   }
   // Such a send has ended as soon as it has been made.
   bool is_eager(const Outgoing& outgoing) const {
@@ -66,7 +67,11 @@ class Network final : private Actor {
 
   // Sends a message on from `here`, and gives the time at which its last byte has left.
   Time forward(NodeId here, Message message) {
-    return routers_[here].forward(*context_, fabric_, here, std::move(message));
+    const Time left = routers_[here].forward(*context_, fabric_, here, std::move(message));
+    constexpr NodeId ahead = 8;
+    if (here + ahead < std::ssize(routers_))
+      routers_[here + ahead].prefetch_port_like(routers_[here]);
+    return left;
   }
   // The same for one between two ranks of a node.
   Time copy_within(NodeId node, Rank sender, Message message);

@@ -104,6 +104,7 @@ Time Router::forward(Context& context, Fabric& fabric, NodeId here, Message mess
 
   Port* port = used_ > 0 ? &slot_for(here, hop.port) : nullptr;
   if (port == nullptr || port->number != hop.port) port = &open_port(fabric, here, hop.port);
+  last_slot_ = static_cast<std::uint32_t>(port - ports_.data());
   Fabric::Cost& cost = fabric.costs_[port->cost];
   Time start = now;
   Time end = now;

@@ -53,6 +53,13 @@ class Router {
   // begins with a `Transit`. Whoever gets it calls this again, until it `has_arrived`.
   Time forward(Context& context, Fabric& fabric, NodeId here, Message message);
 
+  // Nodes in step take their turns in order, and use the same ports.
+  void prefetch_port_like(const Router& earlier) const {
+    if (earlier.last_slot_ >= ports_.size()) return;
+    __builtin_prefetch(&ports_[earlier.last_slot_]);
+    __builtin_prefetch(&ports_[earlier.last_slot_].ordered_until);
+  }
+
   std::size_t links_used() const { return used_; }
   void append_loads(NodeId here, std::vector<LinkLoad>& loads) const;
 
@@ -72,7 +79,8 @@ class Router {
 
   // An open hash table of those in use: idle links cost nothing, and a hop touches one cache line.
   std::vector<Port> ports_;
-  std::size_t used_ = 0;
+  std::uint32_t used_ = 0;
+  std::uint32_t last_slot_ = 0;
 };
 
 }  // namespace gridcube::network

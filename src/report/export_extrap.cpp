@@ -81,13 +81,13 @@ Texts export_extrap(const Runs& stored, std::ostream& out) {
         left_out.insert(nodes);
       }
     }
-    if (!left_out.empty())
-      notes.push_back(fmt::format("  {} on {} nodes", callpaths[i], fmt::join(left_out, ", ")));
+    if (left_out.empty()) continue;
+    if (notes.empty())
+      notes.emplace_back(
+          "Extra-P needs the same node counts in every series. `--where KEY=VALUE` exports these, "
+          "which are left out:");
+    notes.push_back(fmt::format("  {} on {} nodes", callpaths[i], fmt::join(left_out, ", ")));
   }
-  if (!notes.empty())
-    notes.insert(notes.begin(),
-                 "Extra-P needs the same node counts in every series. `--where KEY=VALUE` exports "
-                 "these, which are left out:");
   return notes;
 }
 

@@ -31,11 +31,12 @@ struct Event {
       actor.on_timer(context, token);
     }
   }
-  // The envelope, and the start of the head.
+  // The envelope, and the head.
   void prefetch() const {
     if (!is_message) return;
     __builtin_prefetch(message);
     __builtin_prefetch(message + 2);
+    __builtin_prefetch(message + 4);
   }
   void discard() const {
     if (is_message) Message::adopt(message);

@@ -2,8 +2,18 @@
 
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+#include <numeric>
+#include <ranges>
 
 namespace gridcube {
+namespace {
+
+// Without a branch, which would be mispredicted half of the time.
+constexpr auto comes_first = [](const Event& one, const Event& other) {
+  return one.to < other.to + (one.order < other.order ? 1 : 0);
+};
+
+}  // namespace
 
 EventQueue::~EventQueue() {
   std::ranges::for_each(due_, &Event::discard);
@@ -39,14 +49,33 @@ void EventQueue::advance() {
 
 void EventQueue::pop_wave(std::vector<Event>& wave) {
   if (due_.empty()) advance();
-  wave.clear();
-  wave.swap(due_);
-  if (wave.size() == 1) return;
-  // Without a branch, which would be mispredicted half of the time.
-  const auto comes_first = [](const Event& one, const Event& other) {
-    return one.to < other.to + (one.order < other.order ? 1 : 0);
-  };
-  boost::sort::pdqsort_branchless(wave.begin(), wave.end(), comes_first);
+  if (!count_into(wave)) {
+    wave.swap(due_);
+    if (wave.size() > 1) boost::sort::pdqsort_branchless(wave.begin(), wave.end(), comes_first);
+  }
+  due_.clear();
+}
+
+// Where most actors of a range get an event, counting is quicker than comparing.
+bool EventQueue::count_into(std::vector<Event>& wave) {
+  constexpr std::size_t fewest_counted = 128;
+  constexpr std::size_t most_actors_an_event = 4;
+  if (due_.size() < fewest_counted) return false;
+  const auto [first, last] = std::ranges::minmax(due_ | std::views::transform(&Event::to));
+  const auto actors = static_cast<std::size_t>(last - first) + 1;
+  if (actors > most_actors_an_event * due_.size()) return false;
+
+  offsets_.assign(actors, 0);
+  for (const Event& event : due_) ++offsets_[event.to - first];
+  std::exclusive_scan(offsets_.begin(), offsets_.end(), offsets_.begin(), 0U);
+  wave.resize(due_.size());
+  for (const Event& event : due_) wave[offsets_[event.to - first]++] = event;
+  std::uint32_t begin = 0;
+  for (const std::uint32_t end : offsets_) {
+    if (end - begin > 1) std::sort(wave.begin() + begin, wave.begin() + end, comes_first);
+    begin = end;
+  }
+  return true;
 }
 
 }  // namespace gridcube

@@ -55,12 +55,15 @@ class EventQueue {
   };
 
   void advance();
+  bool count_into(std::vector<Event>& wave);
 
   std::uint64_t now_ = 0;
   std::vector<Event> due_;
   std::array<std::array<Bucket, digits>, places> buckets_;
   std::array<std::uint64_t, places> used_digits_{};
   unsigned used_places_ = 0;
+  // By receiver, where its events go in the wave.
+  std::vector<std::uint32_t> offsets_;
 };
 
 }  // namespace gridcube

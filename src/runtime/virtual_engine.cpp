@@ -86,7 +86,8 @@ class VirtualEngine final : public Context {
 
  private:
   void prefetch(const Event& event) const {
-    __builtin_prefetch(cast_.actors[event.to]);
+    const auto* actor = reinterpret_cast<const std::byte*>(cast_.actors[event.to]);
+    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(actor + 64 * line);
     event.prefetch();
   }
 

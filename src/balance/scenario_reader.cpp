@@ -93,8 +93,8 @@ Comparison read_comparison(World& world, const ScenarioFile& file, const Setting
   if (!source.file && world.is_root()) admit_tasks(std::min(source.tasks, source.limit));
 
   constexpr double bytes_a_pe = 800;
-  require_memory(world, std::min(world.size(), grid.pes()), bytes_a_pe * grid.pes(), grid.pes(),
-                 "PEs");
+  const int ranks = timing.clock == Clock::wall ? world.size() : useful_virtual_ranks(world);
+  require_memory(world, std::min(ranks, grid.pes()), bytes_a_pe * grid.pes(), grid.pes(), "PEs");
   std::vector<std::string> names = point.list(
       parameter::policy, [](std::string_view name) { return policies().find(name).name; });
   for (const std::string& name : names) check_policy(world, scenario, name, timing.clock);

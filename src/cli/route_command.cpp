@@ -7,6 +7,7 @@
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
 #include "gridcube/platform/platform_reader.hpp"
+#include "platform/route.hpp"
 
 namespace gridcube::cli {
 namespace {
@@ -16,36 +17,6 @@ constexpr Parameter route_destination{"destination", "", "", "A node"};
 constexpr Parameter route_nodes{
     "nodes", "", "",
     "The node count; the default is the topology's own, or the smallest cube that holds both"};
-
-struct CrossedLink {
-  NodeId from;
-  Hop hop;
-  Link cost;
-};
-
-struct Route {
-  std::vector<NodeId> path;
-  std::vector<CrossedLink> links;
-  // The sum of the latencies, and the narrowest bandwidth.
-  Link cost;
-};
-
-Route follow_route(const Platform& platform, const Topology& topology, Journey journey) {
-  Route route{topology.route(journey.source, journey.destination)};
-  if (journey.source == journey.destination) route.cost = platform.node.pair;
-  for (; journey.hops + 1 < std::ssize(route.path); ++journey.hops) {
-    const NodeId here = route.path[journey.hops];
-    const Hop hop = topology.hop(here, journey);
-    if (hop.port == Hop::no_port) continue;
-    const Link link = platform.delayed(topology.link(here, hop.port, platform.link));
-    route.links.push_back({here, hop, link});
-    route.cost.latency += link.latency;
-    if (to_seconds(route.cost.latency) > limits::seconds)
-      throw bad_input("the route takes over {:g} s.\nUse a smaller latency.", limits::seconds);
-    route.cost.bytes_per_s = std::min(route.cost.bytes_per_s, link.bytes_per_s);
-  }
-  return route;
-}
 
 std::string describe_cost(const Link& link) {
   return fmt::format(
@@ -91,7 +62,7 @@ std::string route_json(Record record, const Topology& topology, const Route& rou
                                  .set("bandwidth_bytes_per_s", route.cost.bytes_per_s));
   // A record holds no list of texts.
   Texts links;
-  for (const CrossedLink& link : route.links)
+  for (const Route::CrossedLink& link : route.links)
     links.push_back(json_text(topology.link_name(link.from, link.hop.port)));
   return json.insert(json.size() - 1, fmt::format(R"(,"links":[{}])", fmt::join(links, ",")));
 }

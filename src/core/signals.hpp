@@ -10,7 +10,7 @@ namespace gridcube {
 // Keeps from this thread, for as long as it lives, the signals that ask a process to end.
 class HeldSignals {
  public:
-  explicit HeldSignals(std::initializer_list<int> others = {});
+  HeldSignals(std::initializer_list<int> others = {});
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
   ~HeldSignals();

@@ -32,7 +32,7 @@ class MatchQueue {
     if (!many_ && few_.size() < most_scanned)
       return void(few_.emplace_back(channel, std::forward<Parts>(parts)...));
     if (!many_) many_ = std::make_unique<Many>();
-    many_->add({channel, std::forward<Parts>(parts)...});
+    many_->add(Entry(channel, std::forward<Parts>(parts)...));
   }
 
   // Valid until the next change.
@@ -61,7 +61,7 @@ class MatchQueue {
 
   struct Entry {
     template <class... Parts>
-    Entry(Channel waits_on, Parts&&... parts)
+    explicit Entry(Channel waits_on, Parts&&... parts)
         : channel(waits_on), thing{std::forward<Parts>(parts)...} {}
 
     Channel channel;

@@ -73,9 +73,10 @@ void Network::place_actors() {
         process_of[job_.ranks + next - nodes] = process_of[node * job_.ranks_per_node];
     }
   }
-  const auto own = std::ranges::equal_range(std::span(process_of).first(job_.ranks), world_.rank());
-  first_own_ = static_cast<Rank>(own.begin() - std::span(process_of).begin());
-  own_ = static_cast<Rank>(own.size());
+  const auto [first, end] =
+      std::equal_range(process_of.begin(), process_of.begin() + job_.ranks, world_.rank());
+  first_own_ = static_cast<Rank>(first - process_of.begin());
+  own_ = static_cast<Rank>(end - first);
   cast_.actors.resize(process_of.size());
   for (std::size_t actor = job_.ranks; actor < process_of.size(); ++actor) {
     if (process_of[actor] == world_.rank()) cast_.actors[actor] = this;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/route.hpp"
+
 namespace gridcube {
 namespace {
 
@@ -42,26 +44,7 @@ Shape Partition::shape() const {
 }
 
 Link Partition::path(PeId from, PeId to) const {
-  Journey journey{node_of(from), node_of(to)};
-  const Platform::Node& node = platform_.node;
-  if (journey.source == journey.destination)
-    return {node.pair.latency, std::min(node.pair.bytes_per_s, node.memory_bytes_per_s)};
-
-  Link whole;
-  const std::vector<NodeId> vertices = topology_->route(journey.source, journey.destination);
-  for (; journey.hops + 1 < std::ssize(vertices); ++journey.hops) {
-    const NodeId here = vertices[journey.hops];
-    const std::int32_t port = topology_->hop(here, journey).port;
-    if (port == Hop::no_port) continue;
-    const Link link = platform_.delayed(topology_->link(here, port, platform_.link));
-    whole.latency += link.latency;
-    whole.bytes_per_s = std::min(whole.bytes_per_s, link.bytes_per_s);
-    if (to_seconds(whole.latency) > limits::delay_seconds) {
-      throw bad_input("a route's latency is over {:g} s.\nUse quicker links.",
-                      limits::delay_seconds);
-    }
-  }
-  return whole;
+  return follow_route(platform_, *topology_, {node_of(from), node_of(to)}).cost;
 }
 
 Grid Partition::grid(const PerLevel<std::optional<Link>>& given) const {

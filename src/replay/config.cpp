@@ -73,7 +73,7 @@ Config read_config(std::shared_ptr<const StreamReader> recording, const Settings
             [](std::string_view clock) { choose(clock, std::array{parameter::clock.fallback}); });
   const Record& about = recording->attributes();
   const auto ranks = static_cast<Rank>(parse_whole(about.text("ranks"), 1, limits::nodes));
-  Config config{recording, read_platform(point)};
+  Config config{std::move(recording), read_platform(point)};
   Platform& platform = config.platform;
   config.ranks_per_node = network::read_ranks_per_node(point, platform);
   // A recording has seconds of its own processor, which operations a second say nothing of.

@@ -30,7 +30,7 @@ Texts made_from(const StoredRun& stored) {
 }
 
 std::string launch_line(const Record& run) {
-  const std::string line = run.text("command_line");
+  std::string line = run.text("command_line");
   if (run.number("ranks_started") == 1 || !line.starts_with("gridcube ")) return line;
   return fmt::format("mpirun {}-n {} {}",
                      run.number("oversubscribed") != 0 ? "--oversubscribe " : "",

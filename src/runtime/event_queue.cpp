@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <numeric>
-#include <ranges>
 
 namespace gridcube {
 namespace {
@@ -61,8 +60,9 @@ bool EventQueue::count_into(std::vector<Event>& wave) {
   constexpr std::size_t fewest_counted = 128;
   constexpr std::size_t most_actors_an_event = 4;
   if (due_.size() < fewest_counted) return false;
-  const auto [first, last] = std::ranges::minmax(due_ | std::views::transform(&Event::to));
-  const auto actors = static_cast<std::size_t>(last - first) + 1;
+  const auto [lowest, highest] = std::ranges::minmax(due_, {}, &Event::to);
+  const ActorId first = lowest.to;
+  const auto actors = static_cast<std::size_t>(highest.to - first) + 1;
   if (actors > most_actors_an_event * due_.size()) return false;
 
   offsets_.assign(actors, 0);

@@ -98,6 +98,22 @@ std::string_view between(std::string_view line, Tokens tokens) {
                      tokens.back().offset + tokens.back().raw.size() - tokens.front().offset);
 }
 
+bool is_idle(const ShellToken& token) { return token.is("\n") || token.is(";"); }
+
+Tokens trimmed(Tokens tokens) {
+  while (!tokens.empty() && is_idle(tokens.front())) tokens = tokens.subspan(1);
+  while (!tokens.empty() && is_idle(tokens.back())) tokens = tokens.first(tokens.size() - 1);
+  if (tokens.empty()) throw bad_input("the command is empty.\nName your program.");
+  return tokens;
+}
+
+void refuse_here_documents(Tokens tokens) {
+  if (std::ranges::any_of(
+          tokens, [](const ShellToken& token) { return token.is("<<") || token.is("<<-"); }))
+    throw bad_input(
+        "a here-document cannot follow the launcher.\nPut its text in a file, and write `< FILE`.");
+}
+
 }  // namespace
 
 std::string DividedLine::script(std::string_view launcher) const {
@@ -107,15 +123,8 @@ std::string DividedLine::script(std::string_view launcher) const {
 
 DividedLine divide_line(std::string_view line) {
   const std::vector<ShellToken> all = scan_shell(line);
-  Tokens tokens(all);
-  const auto is_idle = [](const ShellToken& token) { return token.is("\n") || token.is(";"); };
-  while (!tokens.empty() && is_idle(tokens.front())) tokens = tokens.subspan(1);
-  while (!tokens.empty() && is_idle(tokens.back())) tokens = tokens.first(tokens.size() - 1);
-  if (tokens.empty()) throw bad_input("the command is empty.\nName your program.");
-  if (std::ranges::any_of(
-          tokens, [](const ShellToken& token) { return token.is("<<") || token.is("<<-"); }))
-    throw bad_input(
-        "a here-document cannot follow the launcher.\nPut its text in a file, and write `< FILE`.");
+  Tokens tokens = trimmed(all);
+  refuse_here_documents(tokens);
 
   DividedLine divided;
   while (tokens.size() > 3 && tokens[0].is("cd") && (tokens[2].is("&&") || is_idle(tokens[2]))) {

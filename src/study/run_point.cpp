@@ -37,14 +37,15 @@ Run describe_files(const FileWatch& watch, const FileNames& shared) {
   std::vector<WatchedFile> inputs = watch.inputs();
   Texts names;
   for (const WatchedFile& file : inputs) names.push_back(file.name);
-  const auto of_this_count = std::ranges::stable_partition(
-      inputs, [&](const WatchedFile& file) { return shared.contains(file.name); });
+  const auto of_this_count =
+      std::stable_partition(inputs.begin(), inputs.end(),
+                            [&](const WatchedFile& file) { return shared.contains(file.name); });
   constexpr std::size_t most_named = 40;
   const std::string more = names.size() > most_named ? " ..." : "";
   names.resize(std::min(names.size(), most_named));
   Run run{.tables = {file_table(watch.files())}};
-  run.provenance.set("digest_command", digest_of_contents({inputs.begin(), of_this_count.begin()}))
-      .set("digest_own_files", digest_of_contents(of_this_count))
+  run.provenance.set("digest_command", digest_of_contents({inputs.begin(), of_this_count}))
+      .set("digest_own_files", digest_of_contents({of_this_count, inputs.end()}))
       .set("watched_files", fmt::format("{}{}", fmt::join(names, " "), more));
   return run;
 }

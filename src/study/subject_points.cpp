@@ -73,6 +73,32 @@ void set_nodes(Settings& settings, int ranks, std::int32_t ranks_per_node, const
       .set(cube::parameter::no_baseline, "true");
 }
 
+// Says whether the counts were those of `ranks`.
+bool add_for_each_count(std::vector<Point>& points, const Subject& subject, Settings settings,
+                        const std::vector<int>& ranks, const Placed& run) {
+  // Each node count is a point of its own, and the report finds the baseline among them.
+  const bool by_nodes = subject.kind == RunKind::bench;
+  const std::int32_t each = by_nodes ? cube::ranks_per_node_at(settings) : 1;
+  // A command refuses what its only point does not use.
+  for (const Unused::Entry& unused : subject.plan(settings).unused().entries)
+    settings.unset(*unused.parameter);
+  if (each > 1) settings.set(machine_parameter::ranks_per_node, std::to_string(each));
+  const bool wall = needs_ranks(subject, settings);
+  const bool has_nodes = by_nodes && settings.has(cube::parameter::nodes);
+  const bool takes_ranks = !has_nodes && (by_nodes || wall);
+  std::vector<int> counts = takes_ranks ? ranks : std::vector{0};
+  if (has_nodes) counts = rank_counts(settings, each);
+  if (counts.empty())
+    throw bad_input("{}: this needs a list of `ranks`{}.", run.place,
+                    wall ? ", or clock = \"virtual\"" : "");
+  check_point_count(points.size() + counts.size());
+  for (const int count : counts) {
+    if (by_nodes) set_nodes(settings, count, each, run);
+    points.push_back({.subject = &subject, .settings = settings, .ranks = wall ? count : 0});
+  }
+  return takes_ranks;
+}
+
 }  // namespace
 
 std::vector<Settings> take_options(Part& part, const Subject& subject, const Settings& given) {
@@ -107,37 +133,16 @@ std::vector<Settings> take_options(Part& part, const Subject& subject, const Set
 void add_subject_points(std::vector<Point>& points, Part& part, const Placed& run) {
   const Subject& subject =
       *run.read([](std::string_view text) { return find_subject(text.substr(0, text.find(' '))); });
-  // Each node count is a point of its own, and the report finds the baseline among them.
-  const bool by_nodes = subject.kind == RunKind::bench;
   const std::vector<int> ranks = part.take_counts("ranks");
   bool uses_ranks = false;
   for (const Settings& options : take_options(part, subject, take_given(part, subject, run))) {
-    for (Settings& settings : options.sweep(subject.parameters)) {
-      const std::int32_t each = by_nodes ? cube::ranks_per_node_at(settings) : 1;
-      // A command refuses what its only point does not use.
-      for (const Unused::Entry& unused : subject.plan(settings).unused().entries)
-        settings.unset(*unused.parameter);
-      if (each > 1) settings.set(machine_parameter::ranks_per_node, std::to_string(each));
-      const bool wall = needs_ranks(subject, settings);
-      const bool has_nodes = by_nodes && settings.has(cube::parameter::nodes);
-      const bool takes_ranks = !has_nodes && (by_nodes || wall);
-      uses_ranks = uses_ranks || takes_ranks;
-      const std::vector<int> counts = has_nodes     ? rank_counts(settings, each)
-                                      : takes_ranks ? ranks
-                                                    : std::vector{0};
-      if (counts.empty())
-        throw bad_input("{}: this needs a list of `ranks`{}.", run.place,
-                        wall ? ", or clock = \"virtual\"" : "");
-      check_point_count(points.size() + counts.size());
-      for (const int count : counts) {
-        if (by_nodes) set_nodes(settings, count, each, run);
-        points.push_back({.subject = &subject, .settings = settings, .ranks = wall ? count : 0});
-      }
-    }
+    for (Settings& settings : options.sweep(subject.parameters))
+      uses_ranks |= add_for_each_count(points, subject, std::move(settings), ranks, run);
   }
   if (!uses_ranks)
-    part.has_no_effect("ranks", by_nodes ? "`nodes` gives the counts."
-                                         : "a point on the virtual clock launches no ranks.");
+    part.has_no_effect("ranks", subject.kind == RunKind::bench
+                                    ? "`nodes` gives the counts."
+                                    : "a point on the virtual clock launches no ranks.");
 }
 
 }  // namespace gridcube::study

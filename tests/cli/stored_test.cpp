@@ -22,6 +22,15 @@ TEST_F(Stored, ResultsExportAndReport) {
   EXPECT_THAT(folder.read("page.html"), AllOf(HasSubstr("Load per PE"), HasSubstr("Time slots")));
 }
 
+TEST_F(Stored, AResultOfTheSecondVersionKeepsItsKindAndBaseline) {
+  std::filesystem::copy(SOURCE_DIR "/tests/stored/2/pi.h5", folder.path() / "pi.h5");
+  const auto run = sh("gridcube export pi.h5 --format json").json().at(0);
+  EXPECT_EQ(std::tuple(run["kind"], run["nodes"], run["baseline_processes"]),
+            std::tuple("bench", 2, 1));
+  EXPECT_EQ(run["speedup"], run["baseline_s"].get<double>() / run["time_s"].get<double>());
+  EXPECT_EQ(sh("gridcube report pi.h5 --out page.html").status, 0);
+}
+
 TEST_F(Stored, ARecordingOfEachVersionReplays) {
   std::filesystem::copy(SOURCE_DIR "/tests/stored/2/recording.h5", folder.path() / "second.h5");
   for (const std::string file : {"recording.h5", "second.h5"}) {

@@ -40,7 +40,9 @@ cube::Program check_rooted(cube::Node& node, std::int64_t length, NodeId root) {
   EXPECT_TRUE(gathered == only_at_root) << "gather";
 }
 
-Values longer(Values one, Values other) { return one.size() > other.size() ? one : other; }
+Values longer(const Values& one, const Values& other) {
+  return one.size() > other.size() ? one : other;
+}
 
 cube::Program check_unrooted(cube::Node& node, std::int64_t length) {
   const NodeId nodes = node.count();

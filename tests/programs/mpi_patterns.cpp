@@ -14,7 +14,7 @@
 //   collective NAME BYTES          one call, rooted at rank 0; reductions sum floats. NAME is MPI's
 //                                  in lower case, such as bcast or reduce_scatter_block. BYTES is
 //                                  one rank's block, or the buffer of bcast, (all)reduce and scan
-//   exchange ROUNDS BYTES          each round, a Sendrecv across each dimension of the hypercube
+//   exchange ROUNDS BYTES          each round, a swap across each dimension of the hypercube
 #include <mpi.h>
 
 #include <array>
@@ -231,11 +231,17 @@ void exchange() {
   const int bytes = std::stoi(arguments[2]);
   const char* out = zeros(bytes);
   char* in = zeros(bytes);
+  // A node program does not wait for its sends either.
+  std::vector<MPI_Request> sends;
   for (int round = 0; round < rounds; ++round) {
     for (int bit = 1; bit < size; bit *= 2) {
-      if ((rank ^ bit) < size) swap_with(rank ^ bit, out, in, bytes, MPI_BYTE);
+      const int partner = rank ^ bit;
+      if (partner >= size) continue;
+      MPI_Isend(out, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD, &sends.emplace_back());
+      MPI_Recv(in, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
   }
+  MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
 }
 
 }  // namespace

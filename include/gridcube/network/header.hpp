@@ -21,6 +21,7 @@ struct Channel {
   Rank source = any_source;
   Tag tag = any_tag;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of a comparison for a pointer.
   auto operator<=>(const Channel&) const = default;
 };
 

@@ -66,9 +66,11 @@ struct Study {
 // plug-ins. `world` is a single process without MPI.
 Study read_study(World& world, const std::filesystem::path& path);
 
+// From here on, `path` is the folder of results.
+
 // By point, and changing nothing: whether its result is up to date, and the files that decide it.
-std::vector<bool> done_points(const Study& study, const std::filesystem::path& folder);
-std::vector<Texts> watched_files(const Study& study, const std::filesystem::path& folder);
+std::vector<bool> done_points(const Study& study, const std::filesystem::path& path);
+std::vector<Texts> watched_files(const Study& study, const std::filesystem::path& path);
 
 struct Progress {
   std::size_t resumed = 0;
@@ -88,11 +90,11 @@ inline constexpr std::string_view virtual_points = "virtual";
 
 // Runs the points that are not done, virtual ones side by side and then each of the others alone,
 // and writes `report.html`. If `only` is a point's key, it runs that point and makes no report.
-Progress run_study(World& world, const Study& study, const std::filesystem::path& folder,
+Progress run_study(World& world, const Study& study, const std::filesystem::path& path,
                    std::string_view only, const std::function<void(const Progress&)>& show);
 
 // Submits the points that are not done, and a job that builds the report after them. Gives the job
 // ids.
-Texts submit_to_slurm(const Study& study, const std::filesystem::path& folder);
+Texts submit_to_slurm(const Study& study, const std::filesystem::path& path);
 
 }  // namespace gridcube::study

@@ -317,12 +317,23 @@ def study() -> None:
     )
 
 
-def farm() -> None:
+def farm_rate(commands: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "list").write_text("true\n" * 20000)
-        rate = 20000 / gridcube(f"farm {folder}/list --journal {folder}/j.db", 2)[0]["process_s"]
-    for name, commands, target in ("xargs-farm", 20000, 1), ("parallel-farm", 2000, 5):
-        theirs = commands / peer(f"{name} 2 {commands}", [])["wall_s"]
+        Path(folder, "list").write_text("true\n" * commands)
+        # The peers have this locale, in which bash starts a tenth sooner.
+        launcher = ["env", "LC_ALL=C", "mpirun", "-n", "2"]
+        run = runs_of(launcher, PROGRAM, f"farm {folder}/list --journal {folder}/j.db")[0]
+    return commands / float(run["process_s"])
+
+
+def farm() -> None:
+    def peer_rate(name: str, commands: int) -> float:
+        return commands / float(peer(f"{name} 2 {commands}", [])["wall_s"])
+
+    pairs = [(farm_rate(20000), peer_rate("xargs-farm", 20000)) for _ in range(3)]
+    rate, xargs = (statistics.median(rates) for rates in zip(*pairs))
+    parallel = peer_rate("parallel-farm", 2000)
+    for name, theirs, target in ("xargs", xargs, 1), ("GNU parallel", parallel, 5):
         show("true on 2 ranks", f"{rate:.0f}/s", f"{name} {theirs:.0f}/s", rate / theirs, target)
 
 

@@ -117,9 +117,10 @@ class Caller {
     const int floats = bytes_ / int{sizeof(float)};
     switch (benchmark_) {
       case MpiBenchmark::pingpong:
-        if (rank_ == 0) MPI_Send(sent, bytes_, MPI_BYTE, 1, 0, ranks_);
+        // The same bytes go to and fro. Ones that never change would stay in the receiver's cache.
+        if (rank_ == 0) MPI_Send(received, bytes_, MPI_BYTE, 1, 0, ranks_);
         MPI_Recv(received, bytes_, MPI_BYTE, 1 - rank_, 0, ranks_, MPI_STATUS_IGNORE);
-        if (rank_ == 1) MPI_Send(sent, bytes_, MPI_BYTE, 0, 0, ranks_);
+        if (rank_ == 1) MPI_Send(received, bytes_, MPI_BYTE, 0, 0, ranks_);
         break;
       case MpiBenchmark::sendrecv:
         MPI_Sendrecv(sent, bytes_, MPI_BYTE, (rank_ + 1) % size_, 0, received, bytes_, MPI_BYTE,

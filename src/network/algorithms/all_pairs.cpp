@@ -1,4 +1,5 @@
 #include "network/algorithms/patterns.hpp"
+#include "network/layout.hpp"
 
 namespace gridcube::network::algorithms {
 namespace {
@@ -6,9 +7,19 @@ namespace {
 // How many swaps MPICH starts before it waits for them all.
 constexpr std::int32_t scattered_batch = 32;
 
-// A real library posts everything. This bound keeps a few million messages in flight in all, which
-// is still enough to fill every link.
-std::int32_t widest_window(const Call& call) { return std::max(16, (1 << 22) / call.ranks); }
+// A real library posts everything, and up to 1,024 ranks so does this. More keep enough on its way
+// to fill a node's link, and never over a few million messages in all.
+std::int32_t widest_window(const Call& call) {
+  const std::int64_t most = (1 << 21) / call.ranks;
+  if (call.ranks <= 1024) return static_cast<std::int32_t>(most);
+  constexpr std::int64_t bytes_a_node = 1 << 20;
+  const std::int64_t sharing = call.layout != nullptr ? call.ranks / call.layout->node_count() : 1;
+  // A swap is a send and a receive.
+  const std::int64_t filling =
+      2 * bytes_a_node / (sharing * std::max<std::int64_t>(call.bytes(), 1));
+  const std::int64_t least = std::max(16, (1 << 19) / call.ranks);
+  return static_cast<std::int32_t>(std::max(least, std::min(filling, most)));
+}
 
 Step swap_blocks(const Call& call, Tuning tuning, Rank to, Rank from) {
   Step step = exchange(call, to, {wrap(to - call.rank, call.ranks), 1}, from,

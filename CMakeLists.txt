@@ -37,7 +37,7 @@ add_library(gridcube_library SHARED)
 add_library(gridcube::gridcube ALIAS gridcube_library)
 set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube EXPORT_NAME gridcube
                       UNITY_BUILD_MODE GROUP)
-foreach(layer core platform workload results runtime network balance cube reserve replay farm report study)
+foreach(layer core platform workload results runtime network balance cube calibration reserve replay farm report study)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /src/replay/recorder/)
   target_sources(gridcube_library PRIVATE ${sources})

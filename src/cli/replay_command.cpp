@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "cli/machine_caption.hpp"
 #include "cli/run_output.hpp"
@@ -10,13 +11,40 @@
 namespace gridcube::cli {
 namespace {
 
+// One line for each recording.
+Texts describe_recordings(std::span<const Record> runs) {
+  Texts lines;
+  std::set<std::string> files;
+  for (const Record& run : runs) {
+    if (!files.insert(run.text("option_recording")).second) continue;
+    lines.push_back(fmt::format("{} on {} ranks sent {} point-to-point messages, of {}.",
+                                run.text("program"), run.text("processes"),
+                                run.text("point_to_point_messages"),
+                                format_bytes(run.number("point_to_point_bytes"))));
+  }
+  return lines;
+}
+
+Texts describe_compute(std::span<const Record> runs) {
+  const Record& first = runs[0];
+  if (first.text("compute") != "anchored")
+    return {first.text("compute_note") + " --anchor fits it to a run there."};
+  Texts lines{first.text("compute_note")};
+  if (runs.size() > 1)
+    lines.push_back(fmt::format(
+        "The scale is found once, for {}{}, and all runs use it.", first.text("anchor_recording"),
+        first.text("anchor_machine").empty()
+            ? ""
+            : " on that machine (a sweep's first point, unless --anchor-on names another)"));
+  return lines;
+}
+
 Texts replay_caption(std::span<const Record> runs) {
   Texts lines{
       "Virtual clock: all times are emulated, from recorded CPU time. Parts are means over the "
-      "ranks.",
-      fmt::format("{} on {} ranks sent {} point-to-point messages, of {}.", runs[0].text("program"),
-                  runs[0].text("processes"), runs[0].text("point_to_point_messages"),
-                  format_bytes(runs[0].number("point_to_point_bytes")))};
+      "ranks."};
+  for (const std::string& line : describe_recordings(runs)) lines.push_back(line);
+  for (const std::string& line : describe_compute(runs)) lines.push_back(line);
   for (const std::string& line : machine_caption(runs)) lines.push_back(line);
   const auto tests_matter = [](const Record& run) {
     return run.number("blocked_in_tests_s") > 0.01 * run.number("time_s");
@@ -28,11 +56,17 @@ Texts replay_caption(std::span<const Record> runs) {
   return lines;
 }
 
-void print_replay(std::span<const Record> runs) {
+void print_replay(std::span<const Record> summaries) {
+  std::vector<Record> runs(summaries.begin(), summaries.end());
+  for (Record& run : runs) {
+    if (run.text("compute") == "anchored")
+      run.set("basis", run["fitted"] == Value{true} ? "fitted" : "predicted");
+  }
   print_tables(runs, replay::parameters(),
                {{"topology", "topology"},
                 {"nodes", "nodes"},
                 {"time", "time_s", format_seconds},
+                {"time is", "basis"},
                 {"compute", "mean_compute_s", format_seconds},
                 {"transfer", "mean_transfer_s", format_seconds},
                 {"waiting", "mean_waiting_s", format_seconds},
@@ -58,8 +92,17 @@ Command record_command() {
 }
 
 Command replay_command() {
-  return sweep_command(replay::subject(), "Predict a recorded program's time on a virtual network",
-                       print_replay);
+  Command command = sweep_command(
+      replay::subject(), "Predict a recorded program's time on a virtual network", print_replay);
+  std::erase(command.parameters, &replay::parameter::recording);
+  command.positionals.clear();
+  command.operands = "Files from `gridcube record`; each is replayed at every point";
+  command.run = [sweep = std::move(command.run)](const Invocation& typed) {
+    Invocation invocation = typed;
+    replay::set_recordings(invocation.settings, typed.operands);
+    sweep(invocation);
+  };
+  return command;
 }
 
 }  // namespace gridcube::cli

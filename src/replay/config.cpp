@@ -68,11 +68,28 @@ network::Execution play(World& world, const Config& config,
 
 }  // namespace
 
+std::shared_ptr<const StreamReader> open_recording(const std::string& file) {
+  if (file.empty())
+    throw bad_input(
+        "name a recording.\nMake one with `mpirun -n 4 gridcube record --out app.h5 -- ./app`.");
+  auto recording = std::make_shared<const StreamReader>(file);
+  if (const std::string call = recording->attributes().text("unmodelled"); !call.empty()) {
+    throw bad_input(
+        "{}: the program used {}, which is not modelled.\nA replay without it would be wrong.",
+        file, call);
+  }
+  return recording;
+}
+
+Rank ranks_of(const StreamReader& recording) {
+  return static_cast<Rank>(parse_whole(recording.attributes().text("ranks"), 1, limits::nodes));
+}
+
 Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point) {
   point.get(parameter::clock,
             [](std::string_view clock) { choose(clock, std::array{parameter::clock.fallback}); });
   const Record& about = recording->attributes();
-  const auto ranks = static_cast<Rank>(parse_whole(about.text("ranks"), 1, limits::nodes));
+  const Rank ranks = ranks_of(*recording);
   Config config{std::move(recording), read_platform(point)};
   Platform& platform = config.platform;
   config.ranks_per_node = network::read_ranks_per_node(point, platform);

@@ -21,6 +21,10 @@ struct Config {
   }
 };
 
+// Refuses one that cannot be replayed.
+std::shared_ptr<const StreamReader> open_recording(const std::string& file);
+Rank ranks_of(const StreamReader& recording);
+
 Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point);
 
 // Whole only on rank 0.

@@ -1,8 +1,14 @@
 #include "gridcube/replay/replay.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <sstream>
+
+#include "gridcube/core/quantity.hpp"
 #include "network/summary.hpp"
+#include "replay/anchor.hpp"
+#include "replay/compute_scale.hpp"
 #include "replay/tolerance.hpp"
 #include "results/fingerprint.hpp"
 
@@ -85,22 +91,70 @@ Run to_run(const World& world, const Config& config, const Result& result) {
   return run;
 }
 
-std::shared_ptr<const StreamReader> open_recording(const std::string& file) {
-  if (file.empty())
-    throw bad_input(
-        "name a recording.\nMake one with `mpirun -n 4 gridcube record --out app.h5 -- ./app`.");
-  auto recording = std::make_shared<const StreamReader>(file);
-  if (const std::string call = recording->attributes().text("unmodelled"); !call.empty()) {
-    throw bad_input(
-        "{}: the program used {}, which is not modelled.\nA replay without it would be wrong.",
-        file, call);
-  }
-  return recording;
+// No path holds it.
+constexpr char between_recordings = '\0';
+
+// By the anchor's digest, so that a sweep fits once.
+using FittedScales = std::map<std::string, double>;
+
+Config config_at(const Settings& point) {
+  return read_config(open_recording(point.text(parameter::recording)), point);
 }
 
-Sweep::Job prepare_replay(World& world, const Settings& point) {
-  return [&world, config = read_config(open_recording(point.text(parameter::recording)), point),
-          seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) {
+void check_anchor(const Anchor& anchor) {
+  if (const auto ranks = std::ssize(config_at(anchor.point).places); ranks != anchor.ranks)
+    throw no_recording_for_anchor(anchor.ranks, std::to_string(ranks));
+}
+
+double scale_of(World& world, const Anchor& anchor, FittedScales& scales) {
+  const std::string digest = anchor.digest();
+  if (!scales.contains(digest))
+    scales[digest] = fit_compute_scale(world, config_at(anchor.point), anchor.time);
+  return scales[digest];
+}
+
+std::string describe_compute(const Settings& point, const std::optional<Anchor>& anchor,
+                             double scale) {
+  if (!anchor) {
+    return fmt::format("Compute is the recording machine's{}, and not measured on the target.",
+                       point.has(parameter::speed) ? ", scaled by --speed" : "");
+  }
+  const std::string machine = describe_anchor_machine(point);
+  return fmt::format(
+      "Compute is anchored: it takes {:.4g} times as long as recorded, so that {} ranks take the "
+      "measured {}{}. That run is fitted, and is not a prediction.",
+      scale, anchor->ranks, format_seconds(to_seconds(anchor->time)),
+      machine.empty() ? "" : " with " + machine);
+}
+
+void summarise_compute(Run& run, const Config& config, const Settings& point) {
+  const Distribution& speed = config.platform.speed;
+  const bool is_one_speed = speed.shape == Distribution::Shape::constant;
+  const double scale = 1e9 / speed.first;
+  const std::optional<Anchor> anchor = read_anchor(point);
+  run.summary.set("compute", anchor ? "anchored" : "recorded")
+      .set("compute_scale", is_one_speed ? Value{scale} : Value{})
+      .set("fitted",
+           anchor && anchor->ranks == std::ssize(config.places) && anchor->has_machine_of(point));
+  run.provenance.set("compute_note", describe_compute(point, anchor, scale));
+  if (!anchor) return;
+  run.summary.set("anchor_processes", anchor->ranks).set("anchor_s", to_seconds(anchor->time));
+  // However they were spelled, the same anchors make one curve.
+  run.provenance.set("anchor_recording", anchor->point.text(parameter::recording))
+      .set("anchor_machine", describe_anchor_machine(point))
+      .set(parameter_key(parameter::anchor),
+           fmt::format("{}={}s", anchor->ranks, to_seconds(anchor->time)))
+      .set(parameter_key(parameter::anchor_on), Value{})
+      .set(digest_key(parameter::anchor.name), anchor->digest());
+}
+
+Sweep::Job prepare_replay(World& world, const Settings& point, FittedScales& scales) {
+  Config config = config_at(point);
+  const std::optional<Anchor> anchor = read_anchor(point);
+  if (anchor) check_anchor(*anchor);
+  return [&world, &scales, point, anchor, config = std::move(config),
+          seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) mutable {
+    if (anchor) scale_compute(config, scale_of(world, *anchor, scales));
     const Result result = run(world, config);
     const Duration time = world.broadcast(result.execution.time);
     // Links with their own costs have no one latency.
@@ -111,6 +165,7 @@ Sweep::Job prepare_replay(World& world, const Settings& point) {
     if (!world.is_root()) return;
     Run run = to_run(world, config, result);
     run.summary.set("tolerated_latency_s", tolerated_s);
+    summarise_compute(run, config, point);
     sink(std::move(run));
   };
 }
@@ -122,7 +177,24 @@ Unused unused_by_replay(const Settings& point) {
 }
 
 Sweep plan_replay(const Settings& options) {
-  return {options.sweep(parameters()), unused_by_replay, prepare_replay};
+  const std::vector<Settings> machines = options.sweep(parameters());
+  std::vector<Settings> points;
+  std::istringstream files(options.text(parameter::recording));
+  for (std::string file; std::getline(files, file, between_recordings);) {
+    if (std::ssize(points) + std::ssize(machines) > limits::runs)
+      throw bad_input("the sweep has more than {} runs.\nSplit it.", limits::runs);
+    for (const Settings& machine : machines)
+      points.emplace_back(machine).set(parameter::recording, file);
+  }
+  // A study plans before it has recorded.
+  if (points.empty()) points = machines;
+  std::vector<Settings*> all;
+  for (Settings& point : points) all.push_back(&point);
+  share_anchor(all);
+  return {std::move(points), unused_by_replay,
+          [scales = std::make_shared<FittedScales>()](World& world, const Settings& point) {
+            return prepare_replay(world, point, *scales);
+          }};
 }
 
 }  // namespace
@@ -130,7 +202,7 @@ Sweep plan_replay(const Settings& options) {
 Parameters parameters() {
   using namespace parameter;
   static const std::vector all = network::with_machine_parameters(
-      std::array{&recording, &parameter::clock, &topology_parameter, &speed},
+      std::array{&recording, &parameter::clock, &topology_parameter, &speed, &anchor, &anchor_on},
       std::array{&placement, &no_tolerance, &seed_parameter});
   return all;
 }
@@ -140,6 +212,11 @@ const Subject& subject() {
                               parameters(),      &parameter::recording,
                               &parameter::clock, plan_replay};
   return replay;
+}
+
+void set_recordings(Settings& options, std::span<const std::string> files) {
+  options.set(parameter::recording,
+              fmt::to_string(fmt::join(files, std::string(1, between_recordings))));
 }
 
 }  // namespace gridcube::replay

@@ -240,6 +240,9 @@ void add_scaling(Page& page, const Runs& all, double least_efficiency) {
     const Differences differences = curve_differences(family);
     const std::vector<Runs> groups = differences.groups(family);
     describe_machines(page, groups, differences);
+    const auto compute_note = [](const Record& run) { return run.text("compute_note"); };
+    for (const Runs& alike : group_runs(runs_with(family, "compute_note"), compute_note))
+      page.paragraph(compute_note(alike[0]->attributes));
     std::vector<Curve> curves;
     for (const Runs& runs : groups) {
       curves.push_back(make_curve(runs, differences.name(runs[0]->attributes), least_efficiency));

@@ -4,8 +4,10 @@
 
 #include "core/digest.hpp"
 #include "gridcube/core/registry.hpp"
+#include "gridcube/replay/replay.hpp"
 #include "gridcube/results/result_file.hpp"
 #include "gridcube/results/stream_file.hpp"
+#include "replay/anchor.hpp"
 #include "results/fingerprint.hpp"
 
 namespace gridcube::study {
@@ -32,9 +34,12 @@ std::optional<std::vector<WatchedFile>> read_files(const fs::path& result) try {
 }
 
 // With what a scenario file names. All the points of a sweep read the same files.
-Record present_ingredients(const Point& point) {
-  return ingredients_of(point.subject->plan(point.settings).points.front(),
-                        point.subject->parameters);
+Record present_ingredients(const Subject& subject, const Settings& options) {
+  const Settings first = subject.plan(options).points.front();
+  Record ingredients = ingredients_of(first, subject.parameters);
+  if (const auto anchor = replay::read_anchor(first))
+    ingredients.set(digest_key(replay::parameter::anchor.name), anchor->digest());
+  return ingredients;
 }
 
 bool has_same_digests(const Record& stored, const Record& present) {
@@ -69,6 +74,12 @@ fs::path Folder::file(std::string_view key, std::string_view ending) const {
 
 fs::path Folder::recording(const OwnCommand& own, std::int64_t repeat) const {
   return file(own.key, fmt::format(".{}.recording", repeat));
+}
+
+Settings Folder::settings_of(const Point& point) const {
+  Settings settings = point.settings;
+  if (point.anchor) replay::set_anchor_recording(settings, recording(point.anchor->own.value(), 0));
+  return settings;
 }
 
 FileNames Folder::files_of(const FileSources& sources) const {
@@ -144,6 +155,11 @@ Texts Folder::watched_by(const Point& point) const {
   const Settings settings = point.subject->plan(point.settings).points.front();
   for (const auto& [name, file] : files_read_at(settings, point.subject->parameters))
     names.push_back(file);
+  if (const auto anchor = replay::read_anchor(settings)) {
+    for (const auto& [name, file] : files_read_at(anchor->point, point.subject->parameters)) {
+      if (std::ranges::count(names, file) == 0) names.push_back(file);
+    }
+  }
   for (const Plugin& plugin : loaded_plugins()) names.push_back(plugin.file);
   return names;
 }
@@ -151,8 +167,10 @@ Texts Folder::watched_by(const Point& point) const {
 bool Folder::is_present(const Point& point, const fs::path& result) const try {
   if (!exists(result)) return false;
   if (point.subject != nullptr &&
-      !has_same_digests(ResultReader(result).attributes(0), present_ingredients(point)))
+      !has_same_digests(ResultReader(result).attributes(0),
+                        present_ingredients(*point.subject, settings_of(point))))
     return false;
+  if (point.anchor && !has_recordings(*point.anchor)) return false;
   if (!point.own) return true;
   const auto files = read_files(result);
   return files && are_unchanged(*point.own, *files);

@@ -24,6 +24,9 @@ class Folder {
     return file(own.key, ".files");
   }
 
+  // A point's own, and where its anchor's recording is.
+  Settings settings_of(const Point& point) const;
+
   // Those that exist now, outside this folder.
   FileNames files_of(const FileSources& sources) const;
   // The files whose contents a point's result depends on.

@@ -67,6 +67,11 @@ void add_subject_points(std::vector<Point>& points, Part& part, const Placed& ru
 void add_command_points(std::vector<Point>& points, Part& part, const Placed& command,
                         bool records);
 
+// The replays of one part have one anchor. Its settings are part of their keys, and the point that
+// records for it needs its own key first.
+void share_anchor_settings(std::span<Point> points);
+void link_to_anchor(std::span<Point> points);
+
 SlurmOptions read_slurm(const TomlFile& file);
 
 }  // namespace gridcube::study

@@ -117,7 +117,7 @@ std::string record_script(const Point& point, std::string_view program, const fs
 }
 
 // Gives what the recordings were made from.
-Run make_or_reuse_recordings(const Point& point, const Folder& folder) {
+Run make_or_reuse_recordings(const Point& point, const Folder& folder, const fs::path& log) {
   const OwnCommand& own = point.own.value();
   const fs::path about = folder.recording_files(own);
   // Another job may be making the same ones, to replay them with other options.
@@ -127,8 +127,7 @@ Run make_or_reuse_recordings(const Point& point, const Folder& folder) {
     const Run files = watch_launches(own, folder, [&](std::int64_t repeat) {
       const fs::path recording = folder.recording(own, repeat);
       fs::remove(recording);
-      launch(point, record_script(point, quoted(own_program()), recording),
-             folder.file(point.key, ".log"));
+      launch(point, record_script(point, quoted(own_program()), recording), log);
     });
     ResultWriter writer(about, true);
     writer.add(files);
@@ -157,10 +156,12 @@ void sweep_here(World& world, const Point& point, const Settings& settings, cons
 void record_and_replay(World& world, const Point& point, const Folder& folder,
                        ResultWriter& writer) {
   const OwnCommand& own = point.own.value();
-  const Run files = make_or_reuse_recordings(point, folder);
+  const fs::path log = folder.file(point.key, ".log");
+  if (point.anchor) make_or_reuse_recordings(*point.anchor, folder, log);
+  const Run files = make_or_reuse_recordings(point, folder, log);
   for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat) {
     const fs::path recording = folder.recording(own, repeat);
-    Settings settings = point.settings;
+    Settings settings = folder.settings_of(point);
     settings.set(replay::parameter::recording, recording);
     const std::string command_line =
         fmt::format("{} && {}{}", record_script(point, "gridcube", recording),

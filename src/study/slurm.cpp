@@ -83,6 +83,30 @@ Texts size_flags(const SlurmOptions& slurm, int ranks, int threads) {
   return flags;
 }
 
+// The points of one job array. An anchor is recorded first, in a job of its own size.
+struct JobGroup {
+  enum Stage { alone, anchor, after_anchor };
+  static constexpr std::array names{"ranks", "anchor", "anchored"};
+
+  Stage stage;
+  int ranks;
+  int threads;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of a comparison for a pointer.
+  auto operator<=>(const JobGroup&) const = default;
+};
+
+JobGroup job_group_of(const Point& point) {
+  JobGroup group{JobGroup::alone, point.ranks, point.ranks > 0 ? point.threads : 1};
+  if (point.anchor)
+    group.stage = point.anchor->key == point.key ? JobGroup::anchor : JobGroup::after_anchor;
+  return group;
+}
+
+std::string after_jobs(const Texts& jobs) {
+  return fmt::format("--dependency=afterany:{}", fmt::join(jobs, ":"));
+}
+
 }  // namespace
 
 SlurmOptions read_slurm(const TomlFile& file) {
@@ -121,10 +145,9 @@ Texts submit_to_slurm(const Study& study, const std::filesystem::path& path) {
   const FileLock lock = lock_folder(path, FileLock::Mode::shared);
   Folder folder(study, path);
   folder.set_aside_other_points();
-  std::map<std::pair<int, int>, Texts> keys_by_size;
+  std::map<JobGroup, Texts> keys_by_group;
   for (const Point& point : study.points) {
-    if (!folder.settle(point))
-      keys_by_size[{point.ranks, point.ranks > 0 ? point.threads : 1}].push_back(point.key);
+    if (!folder.settle(point)) keys_by_group[job_group_of(point)].push_back(point.key);
   }
   const Submitter submitter(study, folder);
   const std::string program = shell_quote(own_program().string());
@@ -134,8 +157,9 @@ Texts submit_to_slurm(const Study& study, const std::filesystem::path& path) {
 
   const std::size_t longest_array = std::max<std::size_t>(longest_job_array(), 1);
   Texts jobs;
-  for (const auto& [size, keys] : keys_by_size) {
-    const auto [ranks, threads] = size;
+  Texts anchor_jobs;
+  for (const auto& [group, keys] : keys_by_group) {
+    const auto [stage, ranks, threads] = group;
     if (ranks == 0) {
       jobs.push_back(submitter.submit("virtual", {"--exclusive", "--nodes=1"},
                                       run_only + std::string(virtual_points)));
@@ -146,14 +170,17 @@ Texts submit_to_slurm(const Study& study, const std::filesystem::path& path) {
           std::span(keys).subspan(first, std::min(longest_array, keys.size() - first));
       Texts flags = size_flags(study.slurm, ranks, threads);
       if (longest_array > 1) flags.push_back(fmt::format("--array=0-{}", part.size() - 1));
+      if (stage == JobGroup::after_anchor && !anchor_jobs.empty())
+        flags.push_back(after_jobs(anchor_jobs));
       jobs.push_back(submitter.submit(
-          fmt::format("ranks-{}x{}-{}", ranks, threads, first), flags,
+          fmt::format("{}-{}x{}-{}", JobGroup::names[stage], ranks, threads, first), flags,
           fmt::format("points=({})\n{}\"${{points[${{SLURM_ARRAY_TASK_ID:-0}}]}}\"",
                       fmt::join(part, " "), run_only)));
+      if (stage == JobGroup::anchor) anchor_jobs.push_back(jobs.back());
     }
   }
   Texts flags{"--ntasks=1"};
-  if (!jobs.empty()) flags.push_back(fmt::format("--dependency=afterany:{}", fmt::join(jobs, ":")));
+  if (!jobs.empty()) flags.push_back(after_jobs(jobs));
   jobs.push_back(submitter.submit(
       "report", flags,
       fmt::format("exec {0} report {1}/points --force --out {1}/report.html", program, out)));

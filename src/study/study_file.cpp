@@ -59,12 +59,14 @@ void add_points(std::vector<Point>& points, Part& part, const std::string& place
   const auto launcher = part.take("launcher");
   const auto timeout = part.take("timeout");
   const auto threads = run ? part.take_count("threads", default_threads()) : 0;
+  share_anchor_settings(added);
   for (Point& point : added) {
     if (run) point.threads = static_cast<int>(threads);
     if (launcher) point.launcher = launcher->text;
     if (timeout) point.timeout = timeout->read(parse_positive_duration);
     name_point(point);
   }
+  link_to_anchor(added);
 }
 
 // So that a slip is told once and at once, and is not a failure of every point.

@@ -14,6 +14,14 @@ inline constexpr Parameter speed{
     "speed", "",
     "1",     "Of each node, against the processor that was recorded: a number or a distribution",
     sweep,   Unit::number};
+inline constexpr Parameter anchor{
+    "anchor", "", "",
+    "RANKS=SECONDS: scale compute so that the recording of so many ranks takes its measured time",
+    single};
+inline constexpr Parameter anchor_on{
+    "anchor-on", "", "",
+    "Options of the anchor's run, like 'bandwidth=1GB/s'; the default is a sweep's first point",
+    single};
 inline constexpr Parameter placement{
     "placement", "", "in-order",
     "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
@@ -24,7 +32,10 @@ inline constexpr Parameter no_tolerance{
 
 Parameters parameters();
 
-// `gridcube replay`: one run for each point.
+// `gridcube replay`: one run for each recording at each point.
 const Subject& subject();
+
+// In place of one `recording`.
+void set_recordings(Settings& options, std::span<const std::string> files);
 
 }  // namespace gridcube::replay

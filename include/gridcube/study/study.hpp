@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "gridcube/runtime/sweep.hpp"
@@ -47,6 +48,8 @@ struct Point {
   std::string command_line;
   // Names its file, after all that the study file says of it.
   std::string key;
+  // The point whose first recording an `anchor` is fitted on.
+  std::shared_ptr<const Point> anchor;
 };
 
 struct SlurmOptions {

@@ -16,6 +16,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
@@ -57,7 +58,9 @@ target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:
 target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
-          absl::btree absl::flat_hash_map absl::strings absl::time SQLiteCpp pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          absl::btree absl::flat_hash_map absl::strings absl::time Eigen3::Eigen SQLiteCpp
+          pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+include(cmake/shipped_machines.cmake)
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)

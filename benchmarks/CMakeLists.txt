@@ -3,11 +3,15 @@ target_link_libraries(kernel_benchmark PRIVATE gridcube::gridcube)
 add_executable(calendar_benchmark calendar.cpp)
 target_link_libraries(calendar_benchmark PRIVATE gridcube::gridcube)
 
-# peers/run builds these itself. They are named here so that the linter sees them.
-foreach(peer alltoall exchange pi sort mpi_farm s4u_farm)
-  add_library(peer_${peer} OBJECT EXCLUDE_FROM_ALL peers/${peer}.cpp)
-  target_compile_features(peer_${peer} PRIVATE cxx_std_17)
-  target_link_libraries(peer_${peer} PRIVATE MPI::MPI_CXX)
+# The benchmarks build these themselves. They are named here so that the linter sees them.
+foreach(source
+    applications/bucket_sort applications/conjugate_gradient applications/mpi_span
+    peers/alltoall peers/exchange peers/mpi_farm peers/pi peers/s4u_farm peers/sort
+    peers/timed_call)
+  cmake_path(GET source FILENAME name)
+  add_library(peer_${name} OBJECT EXCLUDE_FROM_ALL ${source}.cpp)
+  target_compile_features(peer_${name} PRIVATE cxx_std_17)
+  target_link_libraries(peer_${name} PRIVATE MPI::MPI_CXX)
 endforeach()
 
 # The tests compare routes with SimGrid's, where it is installed.

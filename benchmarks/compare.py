@@ -4,30 +4,26 @@ Usage: compare.py [SECTION...]
 """
 
 import gzip
+import itertools
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
+from accuracy import accuracy, far_beyond, score, ship
+from algorithm_choice import algorithm_choice
+from commands import PROGRAM, ROOT, Figures, output_of, prediction_error, verdict
 from growth import growth
+from slow_links import slow_links
 
-ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = str(ROOT / "build/gridcube")
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
 SHARING = "mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 -n".split()
 FAT_TREE = "--topology fat-tree(nodes_per_switch=8,taper=2) --switching cut-through"
-Figures = dict[str, Any]
-
-
-def output_of(command: list[str]) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def gridcube(arguments: str, ranks: int = 0) -> list[Figures]:
@@ -61,8 +57,8 @@ def peer(arguments: str, launcher: list[str] = ONE_CORE) -> Figures:
 
 
 def show(work: str, ours: str, theirs: str, ratio: float, target: float) -> None:
-    verdict = "met" if ratio >= target else "MISSED"
-    print(f"{work}: {ours}; {theirs}; {ratio:.2f} times, target {target}: {verdict}")
+    outcome = verdict(ratio >= target)
+    print(f"{work}: {ours}; {theirs}; {ratio:.2f} times, target {target}: {outcome}")
 
 
 def race(arguments: str, theirs: Figures, target: float) -> Figures:
@@ -125,8 +121,7 @@ def ranks() -> None:
 
 
 def show_at_most(work: str, figure: float, unit: str, limit: float) -> None:
-    verdict = "met" if figure <= limit else "MISSED"
-    print(f"{work}: {figure:.2f} {unit}, target at most {limit}: {verdict}")
+    print(f"{work}: {figure:.2f} {unit}, target at most {limit}: {verdict(figure <= limit)}")
 
 
 def in_turn(arguments: str, *ways: tuple[list[str], str]) -> list[Figures]:
@@ -186,11 +181,17 @@ def emulated_figures(run: Figures) -> Figures:
 
 
 def shared_runs() -> None:
-    arguments = f"{all_to_all('pairwise', 64, 64)} --clock virtual"
-    one, two = in_turn(arguments, *((["mpirun", "-n", n], PROGRAM) for n in "12"))
-    assert emulated_figures(one) == emulated_figures(two), "two ranks gave other figures"
-    times = f"{two['process_s']:.2f} s on 2 ranks", f"{one['process_s']:.2f} s on 1"
-    show(arguments, *times, one["process_s"] / two["process_s"], 1.6)
+    for work in (
+        "bench alltoall --bytes 4KiB --nodes 32 --machine infiniband",
+        "bench allgather --bytes 32KiB --nodes 16 --machine archer2",
+        all_to_all("pairwise", 64, 64),
+        f"{all_to_all('pairwise', 64, 64)} --latency 100us",
+    ):
+        launchers = ((["mpirun", "-n", n], PROGRAM) for n in "12")
+        one, two = in_turn(f"{work} --clock virtual", *launchers)
+        assert emulated_figures(one) == emulated_figures(two), "two ranks gave other figures"
+        times = f"{two['process_s']:.2f} s on 2 ranks", f"{one['process_s']:.2f} s on 1"
+        show(work, *times, one["process_s"] / two["process_s"], 1.6)
 
     arguments = f"{all_to_all('pairwise', 64, 32)} --clock virtual"
     cores = [str(core) for core in sorted(os.sched_getaffinity(0))[:2]]
@@ -215,9 +216,6 @@ def clusters() -> None:
 
 
 def lammps() -> None:
-    if not shutil.which("lmp"):
-        print("Install Debian's lammps to record and replay it.")
-        return
     with tempfile.TemporaryDirectory() as folder:
         recording = f"{folder}/lammps.h5"
         # Each of these shortens the start of many ranks on one host.
@@ -234,23 +232,26 @@ def lammps() -> None:
             )
 
 
-def prediction_error(measured: float, emulated: float) -> str:
-    return (
-        f"measured {measured:.4f} s, emulated {emulated:.4f} s, "
-        f"{emulated / measured - 1:+.1%}, target within 10%"
-    )
+def prediction_round(machine: str) -> Iterator[tuple[str, tuple[float, float]]]:
+    output_of(["mpirun", "-n", "2", PROGRAM, "calibrate", "--out", machine, "--force"])
+    for name, sizes in ("pi", "3e7,3e8"), ("sort", "3e6,1e7"), ("stencil", "3e6,1e7"):
+        for size, cores in itertools.product(sizes.split(","), (1, 2)):
+            work = f"bench {name} --size {size}"
+            real = gridcube(f"{work} --nodes {cores} --repeat 11 --clock wall", 2)[0]
+            node = f"--machine {machine} --nodes 1 --ranks-per-node {cores}"
+            emulated = gridcube(f"{work} --clock virtual {node}")[0]
+            yield f"{name} {size} on {cores}", (real["time_s"], emulated["time_s"])
 
 
 def prediction() -> None:
+    """A shared machine's speed drifts, so each round calibrates again."""
     with tempfile.TemporaryDirectory() as folder:
-        machine = f"{folder}/machine.toml"
-        output_of(["mpirun", "-n", "2", PROGRAM, "calibrate", "--out", machine])
-        for name, sizes in ("pi", "3e7,3e8"), ("sort", "3e6,1e7"), ("stencil", "3e6,1e7"):
-            both = f"--nodes 1,2 --repeat 11 --clock wall,virtual --machine {machine}"
-            runs = gridcube(f"bench {name} --size {sizes} {both}", 2)
-            for real, emulated in zip(runs[:4], runs[4:]):
-                error = prediction_error(real["time_s"], emulated["time_s"])
-                print(f"{name} {real['size']:.0e} on {real['nodes']}: {error}")
+        rounds = [dict(prediction_round(f"{folder}/machine.toml")) for _ in range(5)]
+    print("The round with the median error, of five:")
+    for work in rounds[0]:
+        pairs = sorted((times[work] for times in rounds), key=lambda pair: pair[1] / pair[0])
+        spread = max(pairs)[0] / min(pairs)[0] - 1
+        print(f"{work}: {prediction_error(*pairs[2])}; the real runs differ by {spread:.0%}")
 
 
 def reservations() -> None:
@@ -339,16 +340,22 @@ def farm() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, study,
-    farm, clusters, lammps,
+    farm, clusters, lammps, accuracy, algorithm_choice, slow_links,
 ]
+# These run only when they are named. `score` is the first part of `accuracy`.
+PARTS: list[Callable[[], None]] = [score, far_beyond, ship]
+
+
+def name_of(section: Callable[[], None]) -> str:
+    return section.__name__.replace("_", "-")
 
 
 def main() -> None:
-    by_name = {section.__name__: section for section in SECTIONS}
+    by_name = {name_of(section): section for section in SECTIONS + PARTS}
     if not set(sys.argv[1:]) <= set(by_name):
         sys.exit(f"the sections are: {' '.join(by_name)}")
     print("Times are real, on the wall clock, unless they say emulated.")
-    for name in sys.argv[1:] or by_name:
+    for name in sys.argv[1:] or list(map(name_of, SECTIONS)):
         print(f"\n== {name}", flush=True)
         by_name[name]()
 

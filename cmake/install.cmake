@@ -9,7 +9,7 @@ set_target_properties(gridcube gridcube_library gridcube_recorder PROPERTIES
 install(TARGETS gridcube gridcube_recorder LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS gridcube_library EXPORT gridcube)
 install(DIRECTORY include/gridcube TYPE INCLUDE)
-install(DIRECTORY docs examples slurm TYPE DOC)
+install(DIRECTORY docs examples machines slurm TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES scripts/completion.bash RENAME gridcube
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -1,5 +1,8 @@
 #include "calibration/benchmark_output.hpp"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 
 #include "gridcube/core/error.hpp"
@@ -95,16 +98,15 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 
 BenchmarkOutput parse_benchmark_output(const std::string& file, std::string_view text) {
   OutputState state{.output = {.file = file}};
-  while (!text.empty()) {
-    const std::size_t end = text.find('\n');
-    const bool whole = end != std::string_view::npos;
-    const std::string untagged = without_output_tags(text.substr(0, end));
+  // A table that was copied from a web page has no-break spaces.
+  const std::string plain = absl::StrReplaceAll({text.data(), text.size()}, {{"\u00a0", " "}});
+  for (const auto tagged : absl::StrSplit(plain, '\n')) {
+    const std::string untagged = without_output_tags({tagged.data(), tagged.size()});
     const std::string_view line = without_rank_label(untagged);
-    text.remove_prefix(whole ? end + 1 : text.size());
     ++state.line;
     try {
       if (!read_osu_heading(line, state) && !read_imb_heading(line, state))
-        read_table_row(line, whole, state);
+        read_table_row(line, state);
     } catch (const Error& error) {
       throw error.at(state.place());
     }

@@ -99,8 +99,7 @@ std::vector<std::string_view> cells_of(std::string_view line);
 bool read_imb_heading(std::string_view line, OutputState& state);
 bool read_osu_heading(std::string_view line, OutputState& state);
 
-// `whole` is false for a last line that has no line end.
-void read_table_row(std::string_view line, bool whole, OutputState& state);
+void read_table_row(std::string_view line, OutputState& state);
 
 BenchmarkOutput parse_benchmark_output(const std::string& file, std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "calibration/benchmark_placement.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "gridcube/core/error.hpp"
 #include "gridcube/core/limits.hpp"
@@ -29,7 +30,12 @@ PlacedTable place_imb_table(const BenchmarkTable& table, std::int32_t ranks,
         "correct --ranks-per-node.",
         table.place, ranks, point.ranks_per_node);
   }
-  return {point};
+  // IMB itself doubles the ranks until it has all of them.
+  if (ranks % point.ranks_per_node == 0 || std::has_single_bit(static_cast<unsigned>(ranks)))
+    return {point};
+  return {point, fmt::format("A run on {} ranks does not fill its nodes of {}; check "
+                             "--ranks-per-node, and that the files are of one machine.",
+                             ranks, point.ranks_per_node)};
 }
 
 PlacedTable place_osu_pairs(const BenchmarkTable& table, std::int32_t ranks,

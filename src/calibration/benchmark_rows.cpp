@@ -50,7 +50,7 @@ std::vector<double> numbers_in_row(const std::vector<std::string_view>& cells,
   return numbers;
 }
 
-// Both suites print two decimals. With fewer, the line end is that of whatever was written next.
+// Both suites print two decimals. With fewer, the output was cut off there.
 bool figure_is_cut(const std::vector<std::string_view>& cells, const TableLayout& layout) {
   if (layout.figure + 1 < cells.size()) return false;
   const std::size_t point = cells.back().find('.');
@@ -102,7 +102,7 @@ void count_line(BenchmarkOutput::Lines& lines, const OutputState& state) {
 
 }  // namespace
 
-void read_table_row(std::string_view line, bool whole, OutputState& state) {
+void read_table_row(std::string_view line, OutputState& state) {
   if (!state.in_table) return;
   BenchmarkOutput& output = state.output;
   BenchmarkTable& table = output.tables.back();
@@ -119,7 +119,7 @@ void read_table_row(std::string_view line, bool whole, OutputState& state) {
   const bool failed = std::erase(cells, "Fail") > 0;
   if (is_job_noise(cells, layout)) return;
 
-  const std::vector<double> numbers = whole ? numbers_in_row(cells, layout) : std::vector<double>();
+  const std::vector<double> numbers = numbers_in_row(cells, layout);
   if (numbers.empty()) return count_line(output.broken_rows, state);
   const double bytes = layout.size ? numbers[*layout.size] : 0;
   const double seconds = seconds_of_figure(numbers[layout.figure], bytes, table, layout.unit);

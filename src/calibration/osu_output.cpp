@@ -93,7 +93,7 @@ bool read_osu_heading(std::string_view line, OutputState& state) {
   const std::string_view comment = line.substr(hash + 1);
   if (const std::optional<std::string> title = osu_title(comment)) {
     // Where a run was cut off, the next one's title goes on in the same line.
-    read_table_row(line.substr(0, hash), false, state);
+    read_table_row(line.substr(0, hash), state);
     open_osu_table(*title, state);
     return true;
   }

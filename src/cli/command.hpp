@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Invocation {
   std::string command_line;
   Settings settings;
   std::vector<std::string> operands;
+  // By option, of those that were given.
+  std::map<std::string_view, Texts> file_lists;
   // The exit status, if nothing is thrown.
   mutable int status = 0;
 };
@@ -32,6 +35,8 @@ struct Command {
   std::string_view operands;
   // Runs on every rank.
   std::function<void(const Invocation&)> run;
+  // Options that take any number of files.
+  std::vector<const Parameter*> file_lists;
 };
 
 inline constexpr Parameter json_parameter{
@@ -61,6 +66,7 @@ std::vector<Command> reserve_commands();
 Command route_command();
 Command topology_command();
 Command calibrate_command();
+Command validate_command();
 Command export_command();
 
 }  // namespace gridcube::cli

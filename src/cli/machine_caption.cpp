@@ -23,8 +23,16 @@ Texts machine_caption(std::span<const Record> runs) {
         span_of(runs, "delay"),
         std::ranges::any_of(runs, has_real_links) ? ", except where that makes them real" : ""));
   }
+  if (any_has("port_latency_s"))
+    lines.push_back(fmt::format("The nodes' ports add {} to every route.",
+                                span_of(runs, "port_latency_s", format_seconds)));
   if (any_has("node_latency_s"))
     lines.push_back(fmt::format("Modelled inside a node: {}.", describe_link(runs, "node_")));
+
+  const Record& furthest = *std::ranges::max_element(runs, {}, [](const Record& run) {
+    return run.has("extrapolation") ? run.number("extrapolation") : 0;
+  });
+  if (furthest.has("calibration")) lines.push_back(furthest.text("calibration"));
 
   std::set<std::string> libraries;
   for (const Record& run : runs) libraries.insert(run.text("library"));

@@ -55,9 +55,11 @@ void check_known(const TomlFile& file, const Leaf& leaf, std::span<const std::st
 
 }  // namespace
 
-TomlFile::TomlFile(std::filesystem::path path) : path_(std::move(path)) {
+TomlFile::TomlFile(const std::filesystem::path& path) : TomlFile(path, read_text(path)) {}
+
+TomlFile::TomlFile(std::filesystem::path path, std::string text) : path_(std::move(path)) {
   try {
-    root_ = toml::parse(with_shallow_keys(read_text(path_), path_));
+    root_ = toml::parse(with_shallow_keys(std::move(text), path_));
   } catch (const toml::parse_error& error) {
     throw bad_input("{}:{}: this is not valid TOML. {}.", path_.string(), error.source().begin.line,
                     error.description());

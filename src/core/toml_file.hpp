@@ -13,7 +13,8 @@ namespace gridcube {
 // A TOML file whose errors name the file and line.
 class TomlFile {
  public:
-  explicit TomlFile(std::filesystem::path path);
+  explicit TomlFile(const std::filesystem::path& path);
+  TomlFile(std::filesystem::path path, std::string text);
 
   const toml::table& root() const { return root_; }
   std::string place(const toml::node& node) const;

@@ -4,7 +4,6 @@
 
 #include "cube/programs/built_in.hpp"
 #include "gridcube/core/quantity.hpp"
-#include "gridcube/cube/calibration.hpp"
 #include "gridcube/platform/platform_reader.hpp"
 #include "network/job_options.hpp"
 #include "network/library.hpp"
@@ -196,7 +195,11 @@ Config BenchSetup::config_for(NodeId nodes) const {
   if (problem.weak) problem.size *= problem.nodes;
   if (!rates_.empty()) {
     const double share = static_cast<double>(problem.size) / problem.nodes;
-    config.platform.speed = {Distribution::Shape::constant, speed_at(rates_, share, problem.nodes)};
+    // Where nodes have one core, the rates of several ranks were measured on several nodes.
+    const Platform::Node& node = config.platform.node;
+    const double fullness =
+        node.cores > 1 ? node.fullness(common.ranks_per_node) : std::min(problem.nodes - 1, 1);
+    config.platform.speed = {Distribution::Shape::constant, speed_at(rates_, share, fullness)};
   }
   return config;
 }

@@ -45,8 +45,7 @@ Value algorithm_of(const Config& config) {
   std::optional<network::Layout> layout;
   if (config.ranks_per_node > 1)
     call->layout = &layout.emplace(network::layout_in_order(call->ranks, config.ranks_per_node));
-  return network::Library(config.platform.mpi.library, config.platform.mpi.algorithms)
-      .algorithm_name(*call);
+  return network::Library(config.platform.mpi).algorithm_name(*call);
 }
 
 void summarise_network(Run& run, const Config& config, const Result& result) {
@@ -106,6 +105,10 @@ Run to_run(const World& world, const BenchSetup& setup, const Measurement& measu
   run.tables.push_back({"samples", {{"time_s", "s", measurement.samples_s}}});
   if (measurement.last.topology) {
     summarise_network(run, config, measurement.last);
+    const Platform& platform = config.platform;
+    if (!wall && setup.has_baseline() && platform.origin.nodes > 0 && platform.rates.empty())
+      run.summary.set("calibration",
+                      run.summary.text("calibration") + " Its processor's speed was not measured.");
   } else {
     run.summary.set("links", "real")
         .set("library", std::string(split(world.mpi_library(), ',').front()));

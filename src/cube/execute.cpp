@@ -77,15 +77,17 @@ class NodeActor final : public network::Endpoint, public Node, private network::
   }
 
   void on_received(Message message, std::int64_t /*number*/) override {
-    spend_overhead();
+    spend_overhead(message.head<network::Transit>().slowdown);
     *receive_into_ = Packet(std::move(message));
     has_received_ = true;
   }
 
-  void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) override {
+  void work(Cost cost, decltype(Work::job) job, std::coroutine_handle<> waiter) override {
     waiter_ = waiter;
     const double speed = network().job().platform.speed_of(network().node_of(id()));
-    start_work({from_seconds(operations / speed), std::move(job)});
+    if (!(cost.bytes >= 0 && std::isfinite(cost.bytes)))
+      throw run_failed("a computation cannot move {} bytes", cost.bytes);
+    start_work({from_seconds(cost.operations / speed), std::move(job)}, cost.bytes);
   }
 
   void pause(Duration length, std::coroutine_handle<> waiter) override {

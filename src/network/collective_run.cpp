@@ -7,6 +7,7 @@ CollectiveRun::CollectiveRun(Endpoint& endpoint, Communicator& communicator,
     : endpoint_(endpoint),
       call_(call),
       schedule_(endpoint.network().library().choose(call)),
+      slowdown_(endpoint.network().slowdown_of(call)),
       buffer_(buffer),
       whole_count_(whole_count),
       context_(communicator.context),
@@ -30,15 +31,26 @@ void CollectiveRun::advance() {
   is_advancing_ = false;
 }
 
+void CollectiveRun::spend_on_bytes(std::int64_t bytes, double bytes_per_s) {
+  const float slowdown = slowdown_.value_or(Slowdown{}).within_node;
+  endpoint_.spend(from_seconds(static_cast<double>(bytes) * slowdown / bytes_per_s));
+}
+
 void CollectiveRun::take(const Step& step, std::int64_t number) {
   if (step.copied_bytes > 0)
-    endpoint_.spend(endpoint_.network().job().platform.node.pair.hold(step.copied_bytes));
+    spend_on_bytes(step.copied_bytes, endpoint_.network().job().platform.node.pair.bytes_per_s);
+  if (step.send.blocks.bit != 0) {
+    const double each_s = to_seconds(endpoint_.network().job().platform.mpi.packing);
+    endpoint_.spend(from_seconds(each_s * static_cast<double>(step.send.blocks.count)));
+  }
   most_open_ = step.most_open;
   // The receive counts as posted first, but the send must read the data before it is overwritten.
   const Time posted = endpoint_.local_time();
   if (step.send.peer != nobody) {
     Outgoing outgoing{member(step.send.peer), context_, tag_, step.send.bytes};
     outgoing.whole_count = whole_count_;
+    outgoing.part_of = &call_;
+    outgoing.slowdown = slowdown_;
     if (buffer_ != nullptr) {
       outgoing.payload = buffer_->read(step.send.blocks);
       outgoing.bytes = std::ssize(outgoing.payload);
@@ -58,12 +70,11 @@ void CollectiveRun::on_sent() {
 }
 
 void CollectiveRun::on_received(Message message, std::int64_t number) {
-  endpoint_.spend_overhead();
+  endpoint_.spend_overhead(message.head<Transit>().slowdown);
   const double reduce_bytes_per_s = endpoint_.network().job().platform.node.reduce_bytes_per_s;
   if (buffer_ != nullptr || !std::isinf(reduce_bytes_per_s)) {
     const Step step = schedule_.step(call_, number).value();
-    if (step.combines)
-      endpoint_.spend(Link{{}, reduce_bytes_per_s}.hold(message.head<Transit>().bytes));
+    if (step.combines) spend_on_bytes(message.head<Transit>().bytes, reduce_bytes_per_s);
     if (buffer_ != nullptr) buffer_->write(step, std::move(message));
   }
   --open_;

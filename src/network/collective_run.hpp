@@ -34,11 +34,13 @@ class CollectiveRun final : private Request {
   void on_received(Message message, std::int64_t number) override;
   void advance();
   void take(const Step& step, std::int64_t number);
+  void spend_on_bytes(std::int64_t bytes, double bytes_per_s);
   Rank member(Rank peer) const { return members_ != nullptr ? members_[peer] : peer; }
 
   Endpoint& endpoint_;
   CollectiveCall call_;
   Schedule schedule_;
+  std::optional<Slowdown> slowdown_;
   Buffer* buffer_;
   std::int64_t whole_count_;
   std::int64_t context_;

@@ -17,16 +17,35 @@ void Endpoint::end_program() {
   network_.execution_.time = std::max(network_.execution_.time, local_time());
 }
 
-void Endpoint::start_work(Work work) {
+void Endpoint::start_work(Work work, double bytes) {
   work.cost += std::max(busy_until_ - context().now(), Duration{});
-  context().start_work(std::move(work), wake_token);
+  const Job& job = network_.job_;
+  const Platform::Node& node = job.platform.node;
+  if (bytes == 0 || std::isinf(node.memory_bytes_per_s) || job.clock == Clock::wall)
+    return context().start_work(std::move(work), wake_token);
+  network_.buses_.resize(job.nodes());
+  network_.tickets_.resize(job.ranks);
+  const double missed_bytes = bytes * node.miss_ratio(2 * bytes);
+  network_.tickets_[rank_] =
+      network_.buses_[node_].join(context().now(), missed_bytes / node.memory_bytes_per_s);
+  context().start_work(std::move(work), memory_token);
+}
+
+// Computations that begin meanwhile put the end off, and it then asks again.
+void Endpoint::await_memory() {
+  const Time now = context().now();
+  const Duration left = network_.buses_[node_].time_left(now, network_.tickets_[rank_]);
+  if (left == Duration{}) return on_wake();
+  context().set_timer(now + left, memory_token);
 }
 
 void Endpoint::send(const Outgoing& outgoing, Request* request) {
   const Time now = context().now();
-  spend_overhead();
-  const Time departure = std::max(busy_until_, now);
   const NodeId destination = network_.node_of(outgoing.to);
+  Transit transit{{node_, destination}, outgoing.to, outgoing.bytes};
+  if (network_.prices_messages_) network_.price(outgoing, transit);
+  spend_overhead(transit.slowdown);
+  const Time departure = std::max(busy_until_, now);
   Execution& totals = network_.execution_;
   totals.messages += outgoing.to != rank_ ? 1 : 0;
   if (destination != node_) {
@@ -34,7 +53,7 @@ void Endpoint::send(const Outgoing& outgoing, Request* request) {
     totals.network_bytes += outgoing.bytes;
   }
 
-  Message message = Message::of(Header{{{node_, destination}, outgoing.to, outgoing.bytes},
+  Message message = Message::of(Header{transit,
                                        {outgoing.context, rank_, outgoing.tag},
                                        departure,
                                        outgoing.whole_count,
@@ -104,6 +123,8 @@ void Endpoint::on_envelope(Message message) {
   const Header& header = message.head<Header>();
   if (const std::optional<Posted> posted = posted_.take(header.channel)) {
     on_arrival(header.since);
+    if (const Duration each = network_.job_.platform.mpi.matching; each > Duration{})
+      spend(from_seconds(to_seconds(each) * static_cast<double>(posted_.size())));
     match(std::move(message), *posted);
   } else {
     unexpected_.add(header.channel, std::move(message));
@@ -120,7 +141,9 @@ void Endpoint::match(Message message, const Posted& posted) {
   message.envelope().kind = static_cast<std::uint32_t>(Stage::answer);
   // An answer waits for nothing, so it needs no stop on its way.
   const Duration until_posted = std::max(posted.at - context().now(), Duration{});
-  const Duration delay = until_posted + network_.latency(node_, header.transit.journey.source);
+  const Duration delay =
+      until_posted +
+      slowed(network_.latency(node_, header.transit.journey.source), header.transit.slowdown);
   const Rank sender = header.channel.source;
   context().send(sender, std::move(message), delay);
 }
@@ -138,6 +161,7 @@ void Endpoint::on_answer(Message message) {
 
 void Endpoint::on_timer(Context& /*context*/, Token token) {
   if (token == wake_token) return on_wake();
+  if (token == memory_token) return await_memory();
   on_arrival({});
   reinterpret_cast<Request*>(token)->on_sent();  // NOLINT(performance-no-int-to-ptr)
   on_progress();

@@ -31,8 +31,10 @@ class Endpoint : public Actor {
     if (length > Duration{}) busy_until_ = local_time() + length;
     if (busy_until_ > end_of_time) refuse_time(to_seconds(busy_until_));
   }
-  // What taking in a message costs the processor.
-  void spend_overhead() { spend(network_.job_.platform.mpi.overhead); }
+  // What sending or taking in a message with that slowdown costs the processor.
+  void spend_overhead(float slowdown) {
+    spend(slowed(network_.job_.platform.mpi.overhead, slowdown));
+  }
 
   // Unless it is eager, `request` is told when it has ended, if there is one.
   void send(const Outgoing& outgoing, Request* request);
@@ -51,7 +53,8 @@ class Endpoint : public Actor {
   void end_program();
   // `on_wake` follows.
   void wake_at(Time time) { context().set_timer(time, wake_token); }
-  void start_work(Work work);
+  // So does this, which lasts at least until the node's memory has moved `bytes`.
+  void start_work(Work work, double bytes);
 
   virtual void on_program_start() = 0;
   virtual void on_wake() = 0;
@@ -65,6 +68,7 @@ class Endpoint : public Actor {
   enum class Stage : std::uint32_t { eager, request, answer, data, leaving_eager, leaving_request };
   // Any other is the address of a send's request.
   static constexpr Token wake_token = 0;
+  static constexpr Token memory_token = 1;
 
   struct Posted {
     Request* request;
@@ -80,6 +84,7 @@ class Endpoint : public Actor {
   void on_envelope(Message message);
   void match(Message message, const Posted& posted);
   void on_answer(Message message);
+  void await_memory();
 
   Network& network_;
   Rank rank_;

@@ -14,7 +14,8 @@ std::int32_t read_ranks_per_node(const Settings& point, const Platform& platform
 
 void settle_library(Platform& platform, std::string_view fallback) {
   Platform::Mpi& mpi = platform.mpi;
-  mpi.library = Library(mpi.library.empty() ? fallback : mpi.library, mpi.algorithms).name();
+  if (mpi.library.empty()) mpi.library = fallback;
+  mpi.library = Library(mpi).name();
   if (mpi.library != paper_library) mpi.eager_bytes = mpi.eager_bytes.value_or(usual_eager_bytes);
 }
 

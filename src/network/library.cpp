@@ -10,6 +10,22 @@ namespace gridcube::network {
 using algorithms::Algorithm;
 using algorithms::Among;
 
+namespace {
+
+// What a vendor's library runs where its rule does not suit the call. One that works on two levels
+// does in one node what it does in each of many, and none falls back on a linear form.
+algorithms::Choice suited(const CollectiveCall& call, algorithms::Choice found) {
+  using enum Algorithm;
+  const bool is_allreduce = call.collective == Collective::allreduce;
+  const bool falls_back = found.algorithm != linear && runnable(call, found).algorithm == linear;
+  if (found.algorithm != two_level && !falls_back) return found;
+  if (call.layout == nullptr || call.layout->node_count() > 1) return {two_level};
+  if (is_allreduce) return {reduce_bcast};
+  return {call.collective == Collective::allgather ? gather_bcast : two_level};
+}
+
+}  // namespace
+
 std::optional<Step> Schedule::step(const CollectiveCall& call, std::int64_t index) const {
   algorithms::Steps steps(index);
   for (const Part& part : std::span(parts_).first(part_count_)) {
@@ -31,6 +47,17 @@ Library::Library(std::string_view name, std::string_view overrides)
   }
 }
 
+Library::Library(const Platform::Mpi& mpi)
+    : Library(mpi.library.empty() ? paper_library : mpi.library, mpi.algorithms) {
+  slowdowns_ = Slowdowns(mpi.slowdowns);
+  for (const AlgorithmRule& rule : mpi.rules) {
+    const auto [collective, choice] =
+        algorithms::parse_override(rule.collective, rule.algorithm, rule.place);
+    found_rules_.push_back({collective, rule.from_bytes, choice});
+  }
+  std::ranges::stable_sort(found_rules_, {}, &FoundRule::from_bytes);
+}
+
 Schedule Library::choose(const CollectiveCall& call) const {
   Schedule schedule;
   if (!returns_at_once(call)) append(call, {call.collective}, schedule);
@@ -39,8 +66,21 @@ Schedule Library::choose(const CollectiveCall& call) const {
 
 std::string Library::algorithm_name(const CollectiveCall& call) const {
   if (returns_at_once(call)) return "none";
-  const Algorithm algorithm = choice_for(call, {call.collective}).algorithm;
-  return std::string(entry_of(call.collective, algorithm).name);
+  return std::string(entry_of(call.collective, choice_for(call, {call.collective}).algorithm).name);
+}
+
+Algorithm Library::chosen_algorithm(const CollectiveCall& call) const {
+  const auto found = found_choice(call);
+  return (found ? *found : choice_for(call, {call.collective})).algorithm;
+}
+
+std::optional<algorithms::Choice> Library::found_choice(const CollectiveCall& call) const {
+  std::optional<algorithms::Choice> choice;
+  if (overrides_[static_cast<int>(call.collective)]) return choice;
+  for (const FoundRule& rule : found_rules_) {
+    if (rule.collective == call.collective && rule.from_bytes <= call.bytes()) choice = rule.choice;
+  }
+  return choice;
 }
 
 bool Library::returns_at_once(const CollectiveCall& call) const {
@@ -61,7 +101,11 @@ algorithms::Choice Library::choice_for(const CollectiveCall& call, algorithms::S
       !algorithms::works_on_vector(part.collective)) {
     return {Algorithm::linear};
   }
-  const std::optional<algorithms::Choice>& forced = overrides_[static_cast<int>(part.collective)];
+  std::optional<algorithms::Choice> forced = overrides_[static_cast<int>(part.collective)];
+  // A calibration sees whole calls, and not their stages.
+  const bool is_whole = stage.among == Among::all && part.collective == call.collective;
+  if (const auto found = is_whole ? found_choice(part) : std::nullopt)
+    forced = suited(part, *found);
   if (forced && forced->algorithm != Algorithm::two_level) return runnable(part, *forced);
   if (algorithms::suits_two_levels(part) &&
       (forced || (rules_->takes_two_levels != nullptr && rules_->takes_two_levels(part)))) {

@@ -5,8 +5,10 @@
 #include <string>
 
 #include "gridcube/network/schedule.hpp"
+#include "gridcube/platform/platform.hpp"
 #include "network/algorithms/stages.hpp"
 #include "network/layout.hpp"
+#include "network/slowdowns.hpp"
 
 namespace gridcube::network {
 
@@ -42,14 +44,27 @@ class Library {
   // `overrides` is like `allreduce=ring+bcast=binomial`, or empty. `bcast=pipeline:8KiB` also sets
   // the size of a segment.
   Library(std::string_view name, std::string_view overrides);
+  // With what a calibration found. It refers to `mpi`, and is the paper's if that names none.
+  explicit Library(const Platform::Mpi& mpi);
 
   const std::string& name() const { return name_; }
   // Every rank of a call gets the same algorithm.
   Schedule choose(const CollectiveCall& call) const;
   // Like `rabenseifner`: what really runs, after any fallback. `none` if nothing is sent.
   std::string algorithm_name(const CollectiveCall& call) const;
+  // Of a call that sends something. One that a calibration found is given before any fallback.
+  algorithms::Algorithm chosen_algorithm(const CollectiveCall& call) const;
+
+  const Slowdowns& slowdowns() const { return slowdowns_; }
 
  private:
+  struct FoundRule {
+    Collective collective;
+    std::int64_t from_bytes;
+    algorithms::Choice choice;
+  };
+
+  std::optional<algorithms::Choice> found_choice(const CollectiveCall& call) const;
   bool returns_at_once(const CollectiveCall& call) const;
   algorithms::Choice choice_for(const CollectiveCall& call, algorithms::Stage stage) const;
   void append(const CollectiveCall& call, algorithms::Stage stage, Schedule& schedule) const;
@@ -58,6 +73,9 @@ class Library {
   std::string name_;
   // By collective.
   std::array<std::optional<algorithms::Choice>, collective_names.size()> overrides_;
+  // By rising size.
+  std::vector<FoundRule> found_rules_;
+  Slowdowns slowdowns_{{}};
 };
 
 inline constexpr std::string_view paper_library = "hypercube";

@@ -35,6 +35,8 @@ class MatchQueue {
     many_->add(Entry(channel, std::forward<Parts>(parts)...));
   }
 
+  std::size_t size() const { return few_.size() + (many_ ? many_->entries.size() : 0); }
+
   // Valid until the next change.
   const Thing* find(const Channel& wanted) {
     if (const auto found = among_few(wanted); found != few_.end()) return &found->thing;

@@ -28,6 +28,10 @@ int processes_for(const World& world, const Job& job, Duration lookahead) {
   return job.ranks;
 }
 
+bool shares_memory(const Platform::Node& node) {
+  return std::isfinite(std::min(node.memory_bytes_per_s, node.cache_bytes_per_s));
+}
+
 struct Totals {
   Duration time;
   std::int64_t messages;
@@ -40,14 +44,14 @@ struct Totals {
 Network::Network(World& world, const Job& job)
     : world_(world),
       job_(job),
-      library_(job.platform.mpi.library.empty() ? paper_library : job.platform.mpi.library,
-               job.platform.mpi.algorithms),
+      library_(job.platform.mpi),
       eager_bytes_(job.platform.mpi.eager_bytes.value_or(INT64_MAX)),
+      prices_messages_(!library_.slowdowns().empty() || shares_memory(job.platform.node)),
       fabric_(job.platform, job.topology, actors_of_vertices(job)),
       routers_(job.topology.vertices()) {
   place_actors();
   const Platform::Node& node = job.platform.node;
-  if (node.pair.is_free() && std::isinf(node.memory_bytes_per_s)) return;
+  if (node.pair.is_free() && !shares_memory(node)) return;
   memory_free_at_.resize(job.nodes());
   copies_.resize(job.ranks);
 }
@@ -95,6 +99,30 @@ void Network::on_message(Context& /*context*/, Message message) {
   forward(vertex, std::move(message));
 }
 
+// They were measured on full nodes, and come largely from the ranks getting in each other's way.
+std::optional<Slowdown> Network::slowdown_of(const CollectiveCall& call) const {
+  if (library_.slowdowns().empty()) return std::nullopt;
+  const double fullness = job_.platform.node.fullness(std::min(job_.ranks_per_node, job_.ranks));
+  const auto full = library_.slowdowns().of(call, library_.chosen_algorithm(call));
+  if (!full || fullness == 0) return std::nullopt;
+  return blend({}, *full, fullness);
+}
+
+void Network::price(const Outgoing& outgoing, Transit& transit) const {
+  const Slowdown slowdown =
+      outgoing.slowdown ? *outgoing.slowdown : library_.slowdowns().of_send(outgoing.bytes);
+  if (transit.journey.source != transit.journey.destination)
+    return void(transit.slowdown = slowdown.between_nodes);
+  transit.slowdown = slowdown.within_node;
+  const std::int64_t touched =
+      outgoing.part_of != nullptr ? touched_bytes(*outgoing.part_of) : 2 * outgoing.bytes;
+  const Platform::Node& node = job_.platform.node;
+  const double missed = node.miss_ratio(static_cast<double>(touched));
+  const auto bytes = static_cast<double>(outgoing.bytes);
+  transit.lag = from_seconds(bytes * (1 - missed) * slowdown.within_node / node.cache_bytes_per_s +
+                             bytes * missed * slowdown.in_memory / node.memory_bytes_per_s);
+}
+
 Time Network::copy_within(NodeId node, Rank sender, Message message) {
   Transit& transit = message.head<Transit>();
   transit.has_arrived = true;
@@ -102,19 +130,21 @@ Time Network::copy_within(NodeId node, Rank sender, Message message) {
   const Time now = context_->now();
   const Platform::Node& costs = job_.platform.node;
   Time end = now;
-  if (!copies_.empty()) {
-    Copies& copies = copies_[sender];
-    if (transit.lane != Lane::notice) {
-      // The sender's copies take turns, and all the node's share its memory.
-      copies.free_at = std::max(now, copies.free_at) + costs.pair.hold(transit.bytes);
-      Time& memory = memory_free_at_[node];
-      memory = std::max(now, memory) + Link{{}, costs.memory_bytes_per_s}.hold(transit.bytes);
-      end = std::max(copies.free_at, memory);
-    }
-    if (transit.lane != Lane::bulk)
-      end = copies.ordered_until = std::max(end, copies.ordered_until);
+  if (!copies_.empty() && transit.lane != Lane::notice) {
+    const double bytes = static_cast<double>(transit.bytes) * transit.slowdown;
+    // The sender's copies take turns, and all the node's share its caches and memory.
+    Time& core = copies_[sender].free_at;
+    core = std::max(now, core) + from_seconds(bytes / costs.pair.bytes_per_s);
+    Time& memory = memory_free_at_[node];
+    memory = std::max(now, memory) + transit.lag;
+    end = std::max(core, memory);
   }
-  context_->send(receiver, std::move(message), end + costs.pair.latency - now);
+  Time arrives = end + slowed(costs.pair.latency, transit.slowdown);
+  if (!copies_.empty() && transit.lane != Lane::bulk) {
+    arrives = std::max(arrives, copies_[sender].ordered_until);
+    copies_[sender].ordered_until = arrives;
+  }
+  context_->send(receiver, std::move(message), arrives - now);
   return end;
 }
 

@@ -3,6 +3,7 @@
 #include "gridcube/network/header.hpp"
 #include "gridcube/network/job.hpp"
 #include "network/library.hpp"
+#include "network/memory_bus.hpp"
 #include "network/router.hpp"
 
 namespace gridcube::network {
@@ -19,6 +20,10 @@ struct Outgoing {
   // It waits for its receive, however small it is.
   bool is_synchronous = false;
   std::int64_t whole_count = 0;
+  // Null for a plain send.
+  const CollectiveCall* part_of = nullptr;
+  // If its collective has one of its own.
+  std::optional<Slowdown> slowdown;
 };
 
 // One execution of a job, as far as this process holds it: the routers, the nodes' memories, and
@@ -32,6 +37,8 @@ class Network final : private Actor {
 
   const Job& job() const { return job_; }
   const Library& library() const { return library_; }
+  // Nothing if its messages are plain sends.
+  std::optional<Slowdown> slowdown_of(const CollectiveCall& call) const;
   // Spares a division. Compilers see through a test for equality, and divide anyway.
   NodeId node_of(Rank rank) const {
     return job_.ranks_per_node > 1 ? rank / job_.ranks_per_node : rank;
@@ -76,6 +83,8 @@ class Network final : private Actor {
   // The same for one between two ranks of a node.
   Time copy_within(NodeId node, Rank sender, Message message);
   Duration latency(NodeId from, NodeId to) const;
+  // Sets what a calibrated machine adds to a message's costs.
+  void price(const Outgoing& outgoing, Transit& transit) const;
 
   void place_actors();
   void refuse_deadlock() const;
@@ -85,6 +94,7 @@ class Network final : private Actor {
   Job job_;
   Library library_;
   std::int64_t eager_bytes_;
+  bool prices_messages_;
   Fabric fabric_;
   Context* context_ = nullptr;
   Cast cast_;
@@ -95,6 +105,9 @@ class Network final : private Actor {
   // By node and by rank, unless copying is free.
   std::vector<Time> memory_free_at_;
   std::vector<Copies> copies_;
+  // By node and by rank, once a computation has used the memory.
+  std::vector<MemoryBus> buses_;
+  std::vector<MemoryBus::Ticket> tickets_;
   Execution execution_;
 };
 

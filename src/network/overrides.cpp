@@ -76,6 +76,14 @@ Choice parse_choice(Collective collective, std::string_view text) {
 
 }  // namespace
 
+std::pair<Collective, Choice> parse_override(std::string_view collective, std::string_view choice,
+                                             std::string_view place) try {
+  const Collective named = collective_named(collective);
+  return {named, parse_choice(named, choice)};
+} catch (const Error& error) {
+  throw error.at(place);
+}
+
 std::vector<std::pair<Collective, Choice>> parse_overrides(std::string_view text) {
   std::vector<std::pair<Collective, Choice>> overrides;
   const std::vector<std::string> items =

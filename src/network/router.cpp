@@ -9,11 +9,19 @@ Fabric::Fabric(const Platform& platform, const Topology& topology, std::vector<A
     : platform_(platform),
       topology_(topology),
       vertices_(topology.vertices()),
+      port_{platform.delayed(platform.port.latency), platform.delayed(platform.port.gap)},
       actor_of_(std::move(actor_of)),
-      costs_{{platform.delayed(platform.link), !platform.curve.empty()}} {}
+      costs_{{platform.delayed(platform.link), !platform.curve.empty()}} {
+  costs_[0].credit = from_seconds(platform.burst_bytes / costs_[0].link.bytes_per_s);
+}
 
 Duration Fabric::lookahead() const {
-  return platform_.delayed({topology_.least_latency(platform_.link)}).latency;
+  float least = 1;
+  for (const SlowdownCurve& curve : platform_.mpi.slowdowns) {
+    for (const SlowdownCurve::Knot& knot : curve.knots)
+      least = std::min(least, knot.slowdown.between_nodes);
+  }
+  return slowed(platform_.delayed(topology_.least_latency(platform_.link)), least);
 }
 
 Hop Fabric::checked_hop(NodeId here, Journey& journey) const {
@@ -27,7 +35,7 @@ Hop Fabric::checked_hop(NodeId here, Journey& journey) const {
 }
 
 Duration Fabric::latency(NodeId source, NodeId destination) const {
-  Duration total{};
+  Duration total = port_.latency;
   Journey journey{source, destination};
   for (NodeId here = source; here != destination;) {
     const Hop hop = checked_hop(here, journey);
@@ -46,7 +54,7 @@ std::int32_t Fabric::cost_of(NodeId here, std::int32_t port) {
   if (link == platform_.link) return 0;
   const auto [entry, is_new] = cost_index_.try_emplace(
       {link.latency, link.bytes_per_s, link.is_shared}, static_cast<std::int32_t>(costs_.size()));
-  if (is_new) costs_.push_back({platform_.delayed(link)});
+  if (is_new) costs_.push_back({.link = platform_.delayed(link), .credit = costs_[0].credit});
   return entry->second;
 }
 
@@ -63,6 +71,15 @@ Duration Fabric::hold(Cost& cost, std::int64_t bytes) const {
   const double share = (size - below.bytes) / (above->bytes - below.bytes);
   return cost.last_hold =
              from_seconds(platform_.delay * std::lerp(below.seconds, above->seconds, share));
+}
+
+Fabric::Toll Fabric::toll(Cost& cost, const Transit& transit) const {
+  Toll toll{transit.lane == Lane::notice ? Duration{} : hold(cost, transit.bytes),
+            cost.link.latency};
+  const bool leaves_node = transit.journey.hops == 1;
+  if (leaves_node) toll.latency += port_.latency;
+  if (leaves_node || transit.has_arrived) toll.hold += port_.gap;
+  return {slowed(toll.hold, transit.slowdown), slowed(toll.latency, transit.slowdown)};
 }
 
 // The port, or the free slot where that belongs. In a full table, a stranger's.
@@ -106,26 +123,28 @@ Time Router::forward(Context& context, Fabric& fabric, NodeId here, Message mess
   if (port == nullptr || port->number != hop.port) port = &open_port(fabric, here, hop.port);
   last_slot_ = static_cast<std::uint32_t>(port - ports_.data());
   Fabric::Cost& cost = fabric.costs_[port->cost];
+  const Fabric::Toll toll = fabric.toll(cost, transit);
   Time start = now;
   Time end = now;
   if (transit.lane != Lane::notice) {
     ++port->messages;
     port->bytes += transit.bytes;
-    if (cost.link.is_shared) start = std::max(now, port->free_at);
-    port->free_at = start + fabric.hold(cost, transit.bytes);
+    const Time booked = cost.link.is_shared ? std::max(now - cost.credit, port->free_at) : now;
+    port->free_at = booked + toll.hold;
+    start = std::max(now, booked);
     // A narrower link before this one may still be delivering the last bytes.
     end = std::max(port->free_at, tail);
   }
   // Under cut-through the head moves on at once, and only the destination waits for the tail.
   const bool whole =
       fabric.platform_.switching == Switching::store_and_forward || transit.has_arrived;
-  Time leaves = whole ? end : start;
+  Time arrives = (whole ? end : start) + toll.latency;
   if (transit.lane != Lane::bulk) {
-    leaves = std::max(leaves, port->ordered_until);
-    port->ordered_until = leaves;
+    arrives = std::max(arrives, port->ordered_until);
+    port->ordered_until = arrives;
   }
-  transit.lag = std::max(end - leaves, Duration{});
-  context.send(next, std::move(message), leaves + cost.link.latency - now);
+  transit.lag = std::max(end + toll.latency - arrives, Duration{});
+  context.send(next, std::move(message), arrives - now);
   return end;
 }
 

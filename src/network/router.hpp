@@ -28,11 +28,20 @@ class Fabric {
     // With the delay multiplier.
     Link link;
     bool follows_curve = false;
+    // How much of its idle time it can make up for.
+    Duration credit{};
     // Most messages have the size of the one before.
     std::int64_t last_bytes = -1;
     Duration last_hold{};
   };
 
+  // What one message pays on one link.
+  struct Toll {
+    Duration hold;
+    Duration latency;
+  };
+
+  Toll toll(Cost& cost, const Transit& transit) const;
   Hop checked_hop(NodeId here, Journey& journey) const;
   std::int32_t cost_of(NodeId here, std::int32_t port);
   Duration hold(Cost& cost, std::int64_t bytes) const;
@@ -40,6 +49,8 @@ class Fabric {
   const Platform& platform_;
   const Topology& topology_;
   NodeId vertices_;
+  // With the delay multiplier.
+  Platform::Port port_;
   std::vector<ActorId> actor_of_;
   // Each different cost once, the usual one first.
   std::vector<Cost> costs_;
@@ -70,7 +81,7 @@ class Router {
     std::int64_t messages = 0;
     std::int64_t bytes = 0;
     Time free_at{};
-    // When the last `ordered` message went on to the next vertex.
+    // When the last `ordered` message reaches the next vertex.
     Time ordered_until{};
   };
 

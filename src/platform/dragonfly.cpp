@@ -69,10 +69,11 @@ NodeId Dragonfly::far_end(NodeId here, std::int32_t port) const {
   return nodes() + owner_of(next, global_link(next, group, way_out % lanes_));
 }
 
-Link Dragonfly::link(NodeId /*here*/, std::int32_t port, const Link& usual) const {
-  if (port < vertices()) return usual;
-  return {shape_.global_latency.value_or(usual.latency),
-          shape_.global_bytes_per_s.value_or(usual.bytes_per_s), usual.is_shared};
+Link Dragonfly::link(NodeId here, std::int32_t port, const Link& usual) const {
+  const Link local = widened_between_switches(here, port, usual, shape_.link_width);
+  if (port < vertices()) return local;
+  return {shape_.global_latency.value_or(local.latency),
+          shape_.global_bytes_per_s.value_or(local.bytes_per_s), local.is_shared};
 }
 
 Duration Dragonfly::least_latency(const Link& usual) const {

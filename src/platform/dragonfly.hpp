@@ -18,6 +18,8 @@ class Dragonfly final : public SwitchedTopology {
     // Of each switch. Those that would not reach all other groups equally are left unused.
     NodeId global_links = 1;
     Routing routing = Routing::minimal;
+    // Of a link between two switches, as a multiple of the bandwidth of a node's link.
+    double link_width = 1;
     // Where global links differ from the others.
     std::optional<Duration> global_latency;
     std::optional<double> global_bytes_per_s;

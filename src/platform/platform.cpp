@@ -6,6 +6,33 @@
 
 namespace gridcube {
 
+namespace {
+
+double speed_among(std::vector<Rate> rates, double size, bool is_alone) {
+  const auto unlike = [&](const Rate& rate) { return (rate.nodes == 1) != is_alone; };
+  if (!std::ranges::all_of(rates, unlike)) std::erase_if(rates, unlike);
+  const auto above = std::ranges::lower_bound(rates, size, {}, &Rate::size);
+  if (above == rates.begin()) return above->operations_per_s;
+  const Rate& below = above[-1];
+  if (above == rates.end()) return below.operations_per_s;
+  return std::lerp(below.operations_per_s, above->operations_per_s,
+                   std::log(size / below.size) / std::log(above->size / below.size));
+}
+
+}  // namespace
+
+double speed_at(const std::vector<Rate>& rates, double size, double fullness) {
+  return std::lerp(speed_among(rates, size, true), speed_among(rates, size, false), fullness);
+}
+
+// A rounded step: half of the traffic at the cache's size, and 16 parts in 17 at twice that.
+double Platform::Node::miss_ratio(double touched_bytes) const {
+  if (cache_bytes == 0) return 1;
+  const double excess = touched_bytes / cache_bytes;
+  const double odds = (excess * excess) * (excess * excess);
+  return odds / (1 + odds);
+}
+
 Link Platform::delayed(const Link& cost) const {
   const double latency_s = to_seconds(cost.latency) * delay;
   if (latency_s > limits::delay_seconds) {

@@ -43,8 +43,43 @@ std::string merge_algorithms(std::string_view weaker, std::string_view stronger)
   return fmt::to_string(fmt::join(choices, "+"));
 }
 
-std::int64_t parse_eager_bytes(std::string_view text) {
-  return std::llround(std::min(parse_bytes(text), 1e18));
+// Options of some of these names mean other things, so only the file is asked.
+void read_file_only_keys(const Settings& file, bool gives_network, Platform& platform) {
+  using namespace machine_key;
+  if (const auto count = file.find(cores, whole_in(1, limits::nodes)))
+    platform.node.cores = static_cast<std::int32_t>(*count);
+  if (const auto each = file.find(speed, parse_speed))
+    platform.speed = {Distribution::Shape::constant, *each};
+  platform.node.cache_bytes = file.find(cache, parse_bytes).value_or(0);
+  platform.node.cache_bytes_per_s = file.find(cache_bandwidth, parse_bandwidth).value_or(INFINITY);
+  platform.mpi.matching = file.find(matching, parse_latency).value_or(Duration{});
+  platform.mpi.packing = file.find(packing, parse_latency).value_or(Duration{});
+  if (!gives_network) return;
+  platform.port = {file.find(port_latency, parse_latency).value_or(Duration{}),
+                   file.find(port_gap, parse_latency).value_or(Duration{})};
+  platform.burst_bytes = file.find(burst, parse_bytes).value_or(0);
+}
+
+void read_calibration(MachineFile file, const Settings& point, Platform& platform) {
+  // What was found about one library says nothing of another. A vendor's is another than any.
+  const bool is_same_library =
+      !point.has(machine_parameter::library) ||
+      (file.rules.empty() && lower_case(platform.mpi.library) ==
+                                 lower_case(file.settings.text(machine_parameter::library)));
+  if (is_same_library) platform.mpi.rules = std::move(file.rules);
+  for (SlowdownCurve& curve : file.slowdowns) {
+    if (is_same_library || curve.call == SlowdownCurve::send)
+      platform.mpi.slowdowns.push_back(std::move(curve));
+  }
+  platform.origin = std::move(file.origin);
+  platform.origin.is_altered =
+      std::ranges::any_of(machine_parameters(), [&](const Parameter* option) {
+        const bool is_cost =
+            !option->scenario_key.empty() || option == &machine_parameter::platform;
+        return is_cost && point.has(*option);
+      });
+  platform.rates = std::move(file.rates);
+  platform.mpi_times = std::move(file.mpi_times);
 }
 
 }  // namespace
@@ -77,18 +112,13 @@ Platform read_platform(const Settings& point) {
   read(result.node.pair.bytes_per_s, node_bandwidth, parse_bandwidth);
   read(result.node.memory_bytes_per_s, memory_bandwidth, parse_bandwidth);
   read(result.node.reduce_bytes_per_s, reduce_bandwidth, parse_bandwidth);
-  read(result.mpi.eager_bytes, eager, parse_eager_bytes);
+  read(result.mpi.eager_bytes, eager, parse_size);
   read(result.mpi.overhead, overhead, parse_latency);
   result.mpi.library = settings.text(library);
   result.mpi.algorithms = merge_algorithms(file.settings.text(algorithm), point.text(algorithm));
 
-  // Options of these names mean other things, so only the file is asked.
-  if (const auto cores = file.settings.find(node_cores_key, whole_in(1, limits::nodes)))
-    result.node.cores = static_cast<std::int32_t>(*cores);
-  if (const auto speed = file.settings.find(node_speed_key, parse_speed))
-    result.speed = {Distribution::Shape::constant, *speed};
-  result.rates = std::move(file.rates);
-  result.mpi_times = std::move(file.mpi_times);
+  read_file_only_keys(file.settings, !point.has(platform), result);
+  read_calibration(std::move(file), point, result);
   result.seed = point.seed();
   return result;
 }

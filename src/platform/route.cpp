@@ -9,6 +9,8 @@ Route follow_route(const Platform& platform, const Topology& topology, Journey j
   if (journey.source == journey.destination) {
     const Platform::Node& node = platform.node;
     route.cost = {node.pair.latency, std::min(node.pair.bytes_per_s, node.memory_bytes_per_s)};
+  } else {
+    route.cost.latency = platform.delayed(platform.port.latency);
   }
   for (; journey.hops + 1 < std::ssize(route.path); ++journey.hops) {
     const NodeId here = route.path[journey.hops];

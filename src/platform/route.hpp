@@ -13,7 +13,7 @@ struct Route {
 
   std::vector<NodeId> path;
   std::vector<CrossedLink> links;
-  // The sum of the latencies, and the narrowest bandwidth.
+  // The sum of the latencies, with the port's, and the narrowest bandwidth.
   Link cost;
 };
 

@@ -5,10 +5,11 @@
 namespace gridcube {
 
 SwitchedDirect::SwitchedDirect(std::shared_ptr<const Topology> direct, NodeId nodes,
-                               NodeId nodes_per_switch)
+                               NodeId nodes_per_switch, double link_width)
     : SwitchedTopology(fill_leaves(nodes, nodes_per_switch, direct->nodes()), direct->nodes()),
       direct_(std::move(direct)),
-      nodes_per_switch_(std::min(nodes_per_switch, nodes)) {
+      nodes_per_switch_(std::min(nodes_per_switch, nodes)),
+      link_width_(link_width) {
   if (direct_->switches() > 0)
     throw bad_input("this topology has switches of its own.\nLeave out `nodes_per_switch`.");
 }

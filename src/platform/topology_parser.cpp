@@ -37,6 +37,18 @@ double parse_taper(std::string_view text) {
   return taper;
 }
 
+double link_width_in(const TopologyArguments& arguments) {
+  const auto parse = [](std::string_view text) {
+    constexpr double most = 1e6;
+    const double width = parse_number(text);
+    if (width < 1 / most || width > most)
+      throw bad_input("{} is not from {:g} to {:g}.\nWrite 4 for four cables side by side.",
+                      quote(text), 1 / most, most);
+    return width;
+  };
+  return arguments.find("link_width", parse).value_or(1);
+}
+
 NodeId count_within_limit(std::int64_t count, std::string_view of_what) {
   if (count > limits::nodes)
     throw bad_input("this makes more than {} {}.\nUse smaller numbers.", limits::nodes, of_what);
@@ -100,12 +112,13 @@ Dragonfly::Shape complete_dragonfly(Dragonfly::Shape shape, std::optional<NodeId
 
 ChosenTopology choose_dragonfly(const TopologyArguments& arguments) {
   arguments.allow({"nodes_per_switch", "switches_per_group", "groups", "global_links", "routing",
-                   "global_latency", "global_bandwidth"});
+                   "link_width", "global_latency", "global_bandwidth"});
   const Dragonfly::Shape given{
       .nodes_per_switch = arguments.require("nodes_per_switch", parse_count),
       .switches_per_group = arguments.require("switches_per_group", parse_count),
       .routing = arguments.find("routing", one_of<Dragonfly::Routing>(Dragonfly::routing_names))
                      .value_or(Dragonfly::Routing::minimal),
+      .link_width = link_width_in(arguments),
       .global_latency = arguments.find("global_latency", parse_latency),
       .global_bytes_per_s = arguments.find("global_bandwidth", parse_bandwidth)};
   const auto groups = arguments.find("groups", parse_count);
@@ -125,13 +138,14 @@ ChosenTopology choose_dragonfly(const TopologyArguments& arguments) {
 std::shared_ptr<const Topology> sized_direct(std::string_view name,
                                              const TopologyArguments& arguments) {
   if (name == "hypercube") {
-    arguments.allow({"nodes_per_switch", "dimensions"});
+    arguments.allow({"nodes_per_switch", "link_width", "dimensions"});
     const auto dimensions =
         arguments.find("dimensions", whole_in(0, std::countr_zero<std::uint64_t>(limits::nodes)));
     return dimensions ? std::make_shared<Hypercube>(1 << *dimensions) : nullptr;
   }
   const auto* lattice = std::ranges::find(lattice_kinds, name, &LatticeKind::name);
-  arguments.allow({"nodes_per_switch"}, lattice == lattice_kinds.end() ? 0 : lattice->dimensions);
+  arguments.allow({"nodes_per_switch", "link_width"},
+                  lattice == lattice_kinds.end() ? 0 : lattice->dimensions);
   if (arguments.sides().empty()) return nullptr;
   std::vector<NodeId> sides;
   for (std::int64_t nodes = 1; const std::string& side : arguments.sides())
@@ -142,19 +156,21 @@ std::shared_ptr<const Topology> sized_direct(std::string_view name,
 ChosenTopology choose_direct(const Registry<MakeTopology>::Entry& entry,
                              const TopologyArguments& arguments) {
   const std::shared_ptr<const Topology> sized = sized_direct(entry.name, arguments);
-  if (sized && !arguments.find("nodes_per_switch", parse_count)) return of_fixed_size(sized);
+  const double width = link_width_in(arguments);
+  if (sized && width == 1 && !arguments.find("nodes_per_switch", parse_count))
+    return of_fixed_size(sized);
   const NodeId nodes_per_switch = arguments.require("nodes_per_switch", parse_count);
   if (sized) {
     const NodeId nodes =
         count_within_limit(std::int64_t{sized->nodes()} * nodes_per_switch, "nodes");
-    return of_fixed_size(std::make_shared<SwitchedDirect>(sized, nodes, nodes_per_switch));
+    return of_fixed_size(std::make_shared<SwitchedDirect>(sized, nodes, nodes_per_switch, width));
   }
-  return {.make = [entry, nodes_per_switch](NodeId nodes) {
+  return {.make = [entry, nodes_per_switch, width](NodeId nodes) {
     NodeId switches = divide_up(nodes, nodes_per_switch);
     // In a whole cube, the route between two nodes is the same for a job of any size.
     if (entry.name == "hypercube")
       switches = static_cast<NodeId>(std::bit_ceil<unsigned>(switches));
-    return std::make_shared<SwitchedDirect>(entry.thing(switches), nodes, nodes_per_switch);
+    return std::make_shared<SwitchedDirect>(entry.thing(switches), nodes, nodes_per_switch, width);
   }};
 }
 

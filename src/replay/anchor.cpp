@@ -62,7 +62,7 @@ std::string recording_with_ranks(std::span<Settings* const> points, std::int32_t
   std::set<std::string> files;
   std::set<Rank> counts;
   for (const Settings* point : points) {
-    const std::string file = point->text(parameter::recording);
+    std::string file = point->text(parameter::recording);
     if (!files.insert(file).second) continue;
     const Rank count = ranks_of(*open_recording(file));
     if (count == ranks) return file;

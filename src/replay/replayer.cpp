@@ -122,7 +122,7 @@ void Replayer::try_to_go_on() {
   if (!awaited_->is_over()) return;
   if (testing_since_) times_.in_tests += local_time() - *testing_since_;
   testing_since_.reset();
-  if (awaited_->call.op == Op::receive) spend_overhead();
+  if (awaited_->call.op == Op::receive) spend_overhead(awaited_->slowdown);
   release(*awaited_);
   awaited_ = nullptr;
 }

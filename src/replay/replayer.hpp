@@ -35,7 +35,10 @@ struct Flow {
 // A send, a receive or a collective that has not been waited for.
 struct OpenRequest final : network::Request {
   void on_sent() override { has_ended = true; }
-  void on_received(Message /*message*/, std::int64_t /*number*/) override { has_ended = true; }
+  void on_received(Message message, std::int64_t /*number*/) override {
+    has_ended = true;
+    slowdown = message.head<network::Transit>().slowdown;
+  }
 
   struct Collective {
     std::vector<std::int64_t> sent_bytes;
@@ -47,6 +50,8 @@ struct OpenRequest final : network::Request {
 
   Event call;
   bool has_ended = false;
+  // Of the message that it received.
+  float slowdown = 1;
   std::unique_ptr<Collective> collective;
 };
 

@@ -25,6 +25,15 @@ std::string range_of(const Runs& runs, const std::string& least_key, const std::
   return least == most ? least : fmt::format("{} to {}", least, most);
 }
 
+// Of the run that lies furthest beyond it.
+std::string describe_calibration(const Runs& runs) {
+  const StoredRun* furthest = std::ranges::max(runs, {}, [](const StoredRun* one) {
+    return one->attributes.has("extrapolation") ? one->attributes.number("extrapolation") : 0;
+  });
+  const Record& run = furthest->attributes;
+  return run.has("calibration") ? " " + run.text("calibration") : "";
+}
+
 std::string describe_machine(const Runs& runs) {
   const Record& run = runs[0]->attributes;
   const auto range = [&](const std::string& key, std::string (*format)(double)) {
@@ -58,13 +67,16 @@ std::string describe_machine(const Runs& runs) {
   }
   if (run.has("routes") && run.text("routes") != "levels")
     model.back() += ", which are estimates of the routes of " + run.text("routes");
+  if (run.has("port_latency_s"))
+    model.push_back("ports that add " + range("port_latency_s", format_seconds));
   if (run.has("node_latency_s"))
     model.push_back(fmt::format("{} and {} inside a node", range("node_latency_s", format_seconds),
                                 range("node_bandwidth_bytes_per_s", format_bandwidth)));
   if (run.has("library")) model.push_back("the collectives of " + run.text("library"));
   if (run.has("delay") && run.number("delay") != 1)
     model.push_back("a delay multiplier of " + range("delay", three_digits));
-  return model.empty() ? text : fmt::format("{} The model has {}.", text, fmt::join(model, ", "));
+  if (!model.empty()) text += fmt::format(" The model has {}.", fmt::join(model, ", "));
+  return text + describe_calibration(runs);
 }
 
 }  // namespace

@@ -99,6 +99,7 @@ void write_report(std::span<const std::filesystem::path> inputs, const std::file
   add_failures(page, runs);
   add_scaling(page, runs, options.least_efficiency);
   add_links(page, runs);
+  add_validations(page, runs);
   add_balancing(page, runs);
   add_farms(page, runs);
   add_reservations(page, runs);

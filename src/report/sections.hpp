@@ -7,6 +7,7 @@ namespace gridcube::report {
 
 void add_scaling(Page& page, const Runs& all, double least_efficiency);
 void add_links(Page& page, const Runs& all);
+void add_validations(Page& page, const Runs& all);
 void add_balancing(Page& page, const Runs& all);
 void add_farms(Page& page, const Runs& all);
 void add_reservations(Page& page, const Runs& all);

@@ -8,6 +8,7 @@
 #include "gridcube/platform/parameters.hpp"
 #include "gridcube/replay/replay.hpp"
 #include "gridcube/reserve/schedule.hpp"
+#include "platform/shipped_machines.hpp"
 #include "study/part.hpp"
 
 namespace gridcube::study {
@@ -116,7 +117,9 @@ std::vector<Settings> take_options(Part& part, const Subject& subject, const Set
   }
   for (const Settings& options : all) {
     for (const Parameter* parameter : subject.parameters) {
-      if (parameter->form == Parameter::Form::path && options.has(*parameter))
+      const bool is_shipped = parameter == &machine_parameter::machine &&
+                              find_shipped_machine(options.text(*parameter));
+      if (parameter->form == Parameter::Form::path && options.has(*parameter) && !is_shipped)
         options.get(*parameter, check_readable);
     }
   }

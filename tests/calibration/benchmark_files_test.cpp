@@ -219,7 +219,8 @@ TEST_F(BenchmarkFilesTest, NoCutGivesAWrongTime) {
       }
     }
   }
-  EXPECT_THAT(read(latency.substr(0, latency.size() - 1)).notes,
+  EXPECT_EQ(times_in(read(latency.substr(0, latency.size() - 1))), times_in(read(latency)));
+  EXPECT_THAT(read(latency.substr(0, latency.size() - 2)).notes,
               ElementsAre(AllOf(HasSubstr("cut off"), HasSubstr("run.out:5"))));
   const Measurements unfinished = read(pingpong.substr(0, pingpong.find("# All")) + pingpong);
   EXPECT_THAT(unfinished.notes, ElementsAre(HasSubstr("MPI_Finalize")));
@@ -230,6 +231,7 @@ TEST_F(BenchmarkFilesTest, LabelsNoiseAndLineEndsChangeNothing) {
   const Times clean = times_in(read(text));
   for (const auto& [before, after] : std::map<std::string, std::string>{
            {"", "\r\n"},
+           {"\u00a0", "\u00a0\n"},
            {"  0: ", "\n"},
            {"[0] ", "\n"},
            {"nid001 0: ", "\n"},
@@ -240,7 +242,8 @@ TEST_F(BenchmarkFilesTest, LabelsNoiseAndLineEndsChangeNothing) {
             "12:30:01 UCX WARN\n"}}) {
     std::string changed = "\xEF\xBB\xBF";
     std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) changed += before + line + after;
+    for (std::string line; std::getline(lines, line);)
+      changed.append(before).append(line).append(after);
     const Measurements measured = read(changed);
     EXPECT_EQ(times_in(measured), clean) << before;
     EXPECT_THAT(measured.notes, IsEmpty()) << before;

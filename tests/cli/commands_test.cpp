@@ -85,7 +85,7 @@ TEST_F(Shell, VirtualRunsGiveTheSameBitsOnAnyNumberOfRanks) {
 
 TEST_F(Shell, CalibrationWritesAMachineThatVirtualRunsRead) {
   if (Site::here().cores.size() < 2) GTEST_SKIP() << "calibration needs two cores";
-  ASSERT_EQ(sh(console_of("docs/hypercube")).status, 0);
+  ASSERT_EQ(sh(console_of("docs/calibration")).status, 0);
   const auto run =
       sh("gridcube bench stencil --nodes 4 --clock virtual --machine machine.toml --json")
           .json()
@@ -93,6 +93,7 @@ TEST_F(Shell, CalibrationWritesAMachineThatVirtualRunsRead) {
   EXPECT_THAT(
       folder.read("machine.toml"),
       HasSubstr(fmt::format("latency = \"{:.0f}ns\"", run["latency_s"].get<double>() * 1e9)));
+  EXPECT_EQ(std::tuple(run["processes"], run["calibrated_nodes"]), std::tuple(8, 1));
   EXPECT_NE(run["speed_per_s"], 1e9);
 }
 

@@ -41,14 +41,14 @@ TEST_P(Docs, CommandsRun) {
   EXPECT_GT(checked, 0);
 }
 
-const Texts pages_with_commands{"README",       "docs/balancing",    "docs/farming",
-                                "docs/formats", "docs/hypercube",    "docs/machines",
-                                "docs/replay",  "docs/reservations", "docs/results",
-                                "docs/slurm",   "docs/studies"};
+const Texts pages_with_commands{"README",        "docs/calibration", "docs/balancing",
+                                "docs/farming",  "docs/formats",     "docs/hypercube",
+                                "docs/machines", "docs/replay",      "docs/reservations",
+                                "docs/results",  "docs/slurm",       "docs/studies"};
 INSTANTIATE_TEST_SUITE_P(Pages, Docs, testing::ValuesIn(pages_with_commands));
 
 TEST(Manual, EveryBlockOfCommandsHasATest) {
-  const Texts pages_with_consoles{"docs/hypercube", "docs/installing", "docs/reservations",
+  const Texts pages_with_consoles{"docs/calibration", "docs/installing", "docs/reservations",
                                   "docs/slurm"};
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/docs")) {
     const std::string page = "docs/" + file.path().stem().string();

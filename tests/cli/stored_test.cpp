@@ -68,6 +68,16 @@ TEST_F(Stored, AMachineGivesItsLinkAndSpeeds) {
   EXPECT_EQ(run["speed_per_s"], 2.0719e+10);
 }
 
+TEST_F(Stored, AMachineOfTheSecondVersionGivesItsRulesAndSlowdowns) {
+  const auto run = sh("gridcube bench alltoall --bytes 32KiB --nodes 2 --clock virtual --json "
+                      "--machine " SOURCE_DIR "/tests/stored/2/machine.toml")
+                       .json()
+                       .at(0);
+  EXPECT_EQ(std::tuple(run["processes"], run["algorithm"]), std::tuple(56, "linear"));
+  // As measured, and fitted.
+  EXPECT_NEAR(run["time_s"], 3.02e-3, 0.1e-3);
+}
+
 TEST_F(Stored, DamagedDatabasesAreRefused) {
   for (const std::string damage :
        {"truncate -s 5000 $file", "printf '%200s' | dd of=$file seek=4096 bs=1 conv=notrunc",

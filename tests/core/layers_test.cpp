@@ -7,9 +7,9 @@ namespace gridcube::test {
 
 TEST(Layers, EveryIncludePointsDown) {
   const std::map<std::string, int> rows{
-      {"core", 0},    {"platform", 1}, {"workload", 1}, {"results", 1}, {"runtime", 2},
-      {"network", 3}, {"balance", 4},  {"cube", 4},     {"reserve", 4}, {"report", 5},
-      {"farm", 5},    {"replay", 5},   {"study", 6},    {"cli", 7}};
+      {"core", 0},    {"platform", 1},    {"workload", 1}, {"results", 1}, {"runtime", 2},
+      {"network", 3}, {"balance", 4},     {"cube", 4},     {"reserve", 4}, {"report", 5},
+      {"farm", 5},    {"calibration", 5}, {"replay", 5},   {"study", 6},   {"cli", 7}};
   int includes = 0;
   for (const std::filesystem::path top : {SOURCE_DIR "/src", SOURCE_DIR "/include/gridcube"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(top)) {

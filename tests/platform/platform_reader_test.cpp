@@ -96,7 +96,7 @@ TEST_F(MachineFiles, OfTheFirstReleaseAreWrittenAgainWithAllTheirLines) {
   const std::string stored = folder.read("machine.toml");
   const std::string written = to_toml(read_text(stored));
   const auto lines = [](std::string_view text) {
-    std::vector<std::string_view> sorted = split(text.substr(text.find("format_version")), '\n');
+    std::vector<std::string_view> sorted = split(text.substr(text.find("[link]")), '\n');
     std::ranges::sort(sorted);
     return sorted;
   };

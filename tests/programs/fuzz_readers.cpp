@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "balance/scenario_reader.hpp"
+#include "calibration/benchmark_files.hpp"
 #include "core/shell_template.hpp"
 #include "farm/command_list.hpp"
 #include "gridcube/balance/balance.hpp"
@@ -82,6 +83,8 @@ void read_as(std::string_view sample, std::span<const std::uint8_t> bytes) {
     study::read_study(world, file);
   } else if (sample == "machine.toml" || sample == "cluster.toml") {
     to_toml(read_platform(settings.set(machine_parameter::machine, file)));
+  } else if (sample == "benchmarks.txt") {
+    calibration::read_benchmark_files({.files = {file}, .ranks_per_node = 2});
   } else if (sample == "topology.conf") {
     const ChosenTopology chosen = parse_topology(file);
     chosen.make(*chosen.nodes)->metrics();

@@ -72,6 +72,9 @@ TEST_F(Patterns, ANodeProgramAndItsRecordingGetTheSameTime) {
       record(6, fmt::format("collective {} {}", call, bytes));
       for (const char* library : {"openmpi-4.1", "mpich"})
         expect_same(fmt::format("{} --bytes {} --nodes 3", call, bytes), cluster + library);
+      for (const std::string calibrated : {"archer2", "cirrus"})
+        expect_same(fmt::format("{} --bytes {} --nodes 3", call, bytes),
+                    "--ranks-per-node 2 --machine " + calibrated);
     }
   }
   record(8, "exchange 3 1024");

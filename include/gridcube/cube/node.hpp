@@ -14,6 +14,17 @@ inline constexpr NodeId host = 0;
 
 using network::Collective;
 
+// What the virtual clock charges for a computation. It lasts until both have been done.
+struct Cost {
+  // NOLINTNEXTLINE(google-explicit-constructor): most computations give only their operations.
+  Cost(double operation_count, double byte_count = 0)
+      : operations(operation_count), bytes(byte_count) {}
+
+  double operations;
+  // Those read or those written, whichever are more. The ranks of a node share its memory.
+  double bytes;
+};
+
 // What a program can do. Its nodes are the ranks of its job. All must call the same collectives in
 // the same order, and the machine's library picks their algorithms.
 class Node {
@@ -43,17 +54,15 @@ class Node {
     return Receipt<T>{*this, source, tag};
   }
 
-  // Awaits `function(arguments...)`, which the virtual clock charges as `operations`. On the wall
+  // Awaits `function(arguments...)`, for which the virtual clock charges `cost`. On the wall
   // clock it runs on another thread while this node's router goes on forwarding.
   template <class Function, class... Arguments>
-  [[nodiscard]] auto compute(double operations, Function&& function, Arguments&&... arguments) {
+  [[nodiscard]] auto compute(Cost cost, Function&& function, Arguments&&... arguments) {
     static_assert(
         std::is_lvalue_reference_v<Function> || std::is_trivially_destructible_v<Function>,
         "GCC 12 destroys a temporary lambda's captures twice: give the lambda a name");
     return Computation<Function, Arguments...>{
-        *this,
-        operations,
-        {std::forward<Function>(function), std::forward<Arguments>(arguments)...}};
+        *this, cost, {std::forward<Function>(function), std::forward<Arguments>(arguments)...}};
   }
 
   // Awaits the passing of that much time.
@@ -126,7 +135,7 @@ class Node {
   virtual void pause(Duration length, std::coroutine_handle<> waiter) = 0;
   // True if a match was there and is now in `into`. Otherwise it will be when `waiter` is resumed.
   virtual bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) = 0;
-  virtual void work(double operations, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
+  virtual void work(Cost cost, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
   // True if it has ended already.
   virtual bool join(CollectiveWait& wait, std::coroutine_handle<> waiter) = 0;
 
@@ -164,11 +173,11 @@ class Node {
     using Call = std::tuple<Function, Arguments...>;
     using Returned = std::invoke_result_t<Function, Arguments...>;
 
-    Computation(Node& at, double charged, Call what)
-        : node(at), operations(charged), call(std::move(what)) {}
+    Computation(Node& at, Cost charged, Call what)
+        : node(at), cost(charged), call(std::move(what)) {}
     void await_suspend(std::coroutine_handle<> waiter) {
       node.work(
-          operations, [this](const std::stop_token&) { run(); }, waiter);
+          cost, [this](const std::stop_token&) { run(); }, waiter);
     }
     Returned await_resume() {
       if (failure) std::rethrow_exception(failure);
@@ -189,7 +198,7 @@ class Node {
     }
 
     Node& node;
-    double operations;
+    Cost cost;
     Call call;
     detail::Result<Returned> result;
     std::exception_ptr failure;

@@ -21,10 +21,16 @@ struct Transit {
   ActorId receiver = 0;
   // As links count it.
   std::int64_t bytes = 0;
-  // Of its last byte behind its first.
+  // Of its last byte behind its first. Inside a node, it holds the caches and memory for so long.
   Duration lag{};
   Lane lane = Lane::ordered;
   bool has_arrived = false;
+  // Multiplies each of its costs.
+  float slowdown = 1;
 };
+
+inline Duration slowed(Duration cost, float slowdown) {
+  return slowdown == 1 ? cost : from_seconds(to_seconds(cost) * slowdown);
+}
 
 }  // namespace gridcube::network

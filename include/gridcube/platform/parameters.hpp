@@ -8,7 +8,8 @@ namespace gridcube::machine_parameter {
 using enum Parameter::Form;
 
 inline constexpr Parameter machine{
-    "machine", "", "", "A machine file, written by hand or by `gridcube calibrate`", path};
+    "machine", "", "",
+    "A machine file, or archer2, athena, cirrus, fulhame, ethernet or infiniband", path};
 inline constexpr Parameter platform{
     "platform", "", "", "A SimGrid platform file, which gives the hosts, links and routes", path};
 inline constexpr Parameter ranks_per_node{

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gridcube/core/distribution.hpp"
+#include "gridcube/platform/calibrated.hpp"
 #include "gridcube/platform/topology.hpp"
 
 namespace gridcube {
@@ -26,6 +27,10 @@ struct Rate {
   double operations_per_s = 0;
 };
 
+// Between the rates of a lone rank, at a `fullness` of 0, and those of several, at 1. Interpolates
+// in the logarithm of the size, and holds the end values beyond the ends.
+double speed_at(const std::vector<Rate>& rates, double size, double fullness);
+
 // A node of a machine whose nodes differ.
 struct Host {
   std::int32_t cores = 1;
@@ -39,10 +44,28 @@ struct Platform {
     std::int32_t cores = 1;
     // Between two of its ranks. That bandwidth is also a core's speed of copying.
     Link pair;
-    // Shared by all its pairs.
+    // Shared by all its pairs, and by its computations. It counts bytes copied.
     double memory_bytes_per_s = INFINITY;
     // Of a core that combines two vectors.
     double reduce_bytes_per_s = INFINITY;
+    // Each core's share of the caches, and their bandwidth for all the pairs.
+    double cache_bytes = 0;
+    double cache_bytes_per_s = INFINITY;
+
+    // The share of a rank's traffic that goes to memory, while it works on that many bytes.
+    double miss_ratio(double touched_bytes) const;
+    // From 0 with one rank on it to 1 with a rank on every core.
+    double fullness(std::int64_t ranks) const {
+      return ranks >= cores ? 1 : static_cast<double>(ranks - 1) / (cores - 1);
+    }
+  };
+
+  // A node's network interface.
+  struct Port {
+    // Added once to every route.
+    Duration latency{};
+    // Each message holds the first and the last link of its route this much longer.
+    Duration gap{};
   };
 
   struct Mpi {
@@ -53,6 +76,13 @@ struct Platform {
     std::optional<std::int64_t> eager_bytes;
     // Of the processor, for each message that it sends or receives.
     Duration overhead{};
+    // Added to that for each receive that is waiting when a message comes.
+    Duration matching{};
+    // Of the processor, for each block that it packs into a message with others.
+    Duration packing{};
+    // These come before the named library's own rules.
+    std::vector<AlgorithmRule> rules;
+    std::vector<SlowdownCurve> slowdowns;
   };
 
   ChosenTopology topology;
@@ -65,6 +95,9 @@ struct Platform {
 
   // What a link costs, unless the topology gives it another cost.
   Link link;
+  // An idle link saves up credit for this many bytes, as one behind a traffic shaper does.
+  double burst_bytes = 0;
+  Port port;
   // If not empty, how long messages of rising sizes hold such a link, in place of its bandwidth.
   std::vector<TimedSize> curve;
   // Multiplies every link's latency and the time for which it is held.
@@ -72,12 +105,14 @@ struct Platform {
   Switching switching = Switching::store_and_forward;
   Mpi mpi;
 
-  // From a calibration: each program's speeds, and plain MPI's one-way times, by rising size.
+  Origin origin;
+  // Each program's speeds, and plain MPI's one-way times, by rising size.
   std::map<std::string, std::vector<Rate>> rates;
   std::vector<TimedSize> mpi_times;
 
   // What a link costs once `delay` has multiplied its times.
   Link delayed(const Link& cost) const;
+  Duration delayed(Duration latency) const { return delayed(Link{latency}).latency; }
   double speed_of(NodeId id) const;
   // The mean over the first `nodes`, unless all have one speed.
   std::optional<double> mean_speed(NodeId nodes) const;

@@ -42,6 +42,12 @@ class SwitchedTopology : public Topology {
   // Over the only link to a switch.
   Hop hop_to_switch(NodeId number) const { return {nodes() + number, nodes() + number}; }
 
+  // For a port that is named after the vertex that it leads to.
+  Link widened_between_switches(NodeId here, std::int32_t port, Link usual, double width) const {
+    if (here >= nodes() && port >= nodes()) usual.bytes_per_s *= width;
+    return usual;
+  }
+
   // Sets the diameter and the mean distance by following routes, which must not depend on their
   // source. With `by_leaf`, the nodes of a leaf are known to be equally far from any other.
   void measure_distances(Metrics& metrics, bool by_leaf = true) const;

@@ -87,9 +87,10 @@ struct Table {
 
 // What made a run. `command` is a study's timing of the user's own program, and `failure` is a
 // point of a study that gave no result.
-enum class RunKind { balance, bench, replay, schedule, farm, command, ranks, failure };
-inline constexpr auto run_kind_names = std::to_array<std::string_view>(
-    {"balance", "bench", "replay", "schedule", "farm", "command", "ranks", "failure"});
+enum class RunKind { balance, bench, replay, schedule, farm, command, ranks, failure, validation };
+inline constexpr auto run_kind_names =
+    std::to_array<std::string_view>({"balance", "bench", "replay", "schedule", "farm", "command",
+                                     "ranks", "failure", "validation"});
 
 inline bool is_of_kind(const Record& run, RunKind kind) {
   return run.text("kind") == name_of(kind, run_kind_names);

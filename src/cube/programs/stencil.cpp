@@ -84,6 +84,8 @@ class Stencil final : public Trial {
   Program run(Node& node) override {
     Block& block = blocks_.at(node.id());
     const std::array<Side, 4> sides = sides_of(node.id(), block);
+    const auto cells = static_cast<double>(block.width * block.height);
+    const Cost sweep{4 * cells, sizeof(double) * cells};
     for (std::int64_t round = 0; round < rounds_; ++round) {
       for (const Side& side : sides) send_edge(node, block, side);
       for (const Side& side : sides) {
@@ -93,8 +95,7 @@ class Stencil final : public Trial {
           block.cells[std::exchange(at, at + side.step)] = cell;
         }
       }
-      co_await node.compute(4 * static_cast<double>(block.width * block.height), &Block::sweep,
-                            block);
+      co_await node.compute(sweep, &Block::sweep, block);
     }
     // A block's first row is next to a halo, so it shows a wrong exchange soonest.
     const auto first_row = block.cells.begin() + block.pitch() + 1;

@@ -1,0 +1,11 @@
+# Builds the machine files into the library, so that their names work wherever it is installed.
+file(GLOB machine_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/machines/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${machine_files})
+set(entries "")
+foreach(machine_file ${machine_files})
+  cmake_path(GET machine_file STEM name)
+  file(READ ${machine_file} text)
+  string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/shipped_machines.inc CONTENT "@entries@" @ONLY)
+target_include_directories(gridcube_library PRIVATE ${PROJECT_BINARY_DIR}/generated)

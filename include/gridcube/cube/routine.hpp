@@ -5,13 +5,15 @@
 #include <optional>
 #include <utility>
 
+#include "gridcube/core/pooled.hpp"
+
 namespace gridcube::cube {
 
 namespace detail {
 
 // A routine never resumes another directly. It names the next one in its node's `next` slot, and
 // the node's loop resumes that: symmetric transfer would overflow the stack in debug builds.
-struct PromiseBase {
+struct PromiseBase : Pooled {
   struct ReturnToCaller : std::suspend_always {
     template <class Promise>
     void await_suspend(std::coroutine_handle<Promise> self) const noexcept {

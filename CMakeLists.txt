@@ -40,7 +40,7 @@ set_target_properties(gridcube_library PROPERTIES OUTPUT_NAME gridcube EXPORT_NA
                       UNITY_BUILD_MODE GROUP)
 foreach(layer core platform workload results runtime network balance cube calibration reserve replay farm report study)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX /src/replay/recorder/)
+  list(FILTER sources EXCLUDE REGEX "/src/replay/(recorder|otf2)/")
   target_sources(gridcube_library PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
@@ -60,19 +60,13 @@ target_link_libraries(gridcube_library
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
           absl::btree absl::flat_hash_map absl::strings absl::time Eigen3::Eigen SQLiteCpp
           pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+include(cmake/otf2.cmake)
 include(cmake/shipped_machines.cmake)
 target_precompile_headers(gridcube_library PRIVATE
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <span>
   <variant> <vector> <fmt/format.h>)
 
-# Preloaded into users' programs, which may bring their own HDF5, so it links MPI alone.
-file(GLOB sources CONFIGURE_DEPENDS src/replay/recorder/*.cpp)
-add_library(gridcube_recorder MODULE ${sources})
-set_target_properties(gridcube_recorder PROPERTIES OUTPUT_NAME gridcube-record UNITY_BUILD OFF)
-target_compile_features(gridcube_recorder PRIVATE cxx_std_20)
-target_include_directories(gridcube_recorder PRIVATE include src)
-target_link_libraries(gridcube_recorder PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
-add_dependencies(gridcube_library gridcube_recorder)
+include(cmake/recorder.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(gridcube ${sources})

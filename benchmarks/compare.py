@@ -19,6 +19,7 @@ from accuracy import accuracy, far_beyond, score, ship
 from algorithm_choice import algorithm_choice
 from commands import PROGRAM, ROOT, Figures, output_of, prediction_error, verdict
 from growth import growth
+from real_programs import real_programs
 from slow_links import slow_links
 
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
@@ -340,7 +341,7 @@ def farm() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, study,
-    farm, clusters, lammps, accuracy, algorithm_choice, slow_links,
+    farm, clusters, lammps, accuracy, algorithm_choice, slow_links, real_programs,
 ]
 # These run only when they are named. `score` is the first part of `accuracy`.
 PARTS: list[Callable[[], None]] = [score, far_beyond, ship]

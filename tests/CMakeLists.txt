@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 include(GoogleTest)
 
 add_executable(gridcube_tests)
@@ -18,27 +19,33 @@ target_compile_definitions(gridcube_tests PRIVATE
 target_compile_options(gridcube_tests PRIVATE -O0)
 target_link_libraries(gridcube_tests PRIVATE
   gridcube::gridcube absl::btree absl::flat_hash_map GTest::gmock nlohmann_json::nlohmann_json)
-foreach(program mpi_tour mpi_patterns call_collectives)
+foreach(program mpi_tour mpi_patterns mpi_habits call_collectives)
   add_executable(${program} programs/${program}.cpp)
   target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
+  target_compile_features(${program} PRIVATE cxx_std_20)
+  add_dependencies(gridcube_tests ${program})
 endforeach()
-target_compile_features(mpi_patterns PRIVATE cxx_std_20)
-target_compile_features(call_collectives PRIVATE cxx_std_20)
+target_link_libraries(mpi_habits PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
 add_executable(fuzz_readers EXCLUDE_FROM_ALL programs/fuzz_readers.cpp)
 target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_readers PRIVATE gridcube::gridcube)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-add_dependencies(gridcube_tests gridcube darts histogram star two_choices token_ring mpi_tour mpi_patterns
-                 call_collectives)
+add_dependencies(gridcube_tests gridcube darts histogram star two_choices token_ring)
 if(TARGET s4u_routes)
   add_dependencies(gridcube_tests s4u_routes)
 endif()
 gtest_discover_tests(gridcube_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # Suites named `...OnRanks` hold for any number of ranks, and run under the real launcher too.
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+check_cxx_symbol_exists(OPEN_MPI mpi.h is_open_mpi)
+if(is_open_mpi)
+  set(oversubscribe --oversubscribe)
+endif()
 foreach(ranks 2 3 5 8 12)
   add_test(NAME mpirun-${ranks} COMMAND
-    ${MPIEXEC_EXECUTABLE} --oversubscribe -n ${ranks} $<TARGET_FILE:gridcube_tests>
+    ${MPIEXEC_EXECUTABLE} ${oversubscribe} -n ${ranks} $<TARGET_FILE:gridcube_tests>
     --gtest_filter=*OnRanks* --gtest_brief=1)
   set_tests_properties(mpirun-${ranks} PROPERTIES TIMEOUT 120)
 endforeach()

@@ -17,6 +17,15 @@ void add_parameter(CLI::App& app, const Command& command, const Parameter& param
         "--" + name, [&] { settings.set(parameter, "true"); }, help);
     return;
   }
+  if (parameter.form == Parameter::Form::paths) {
+    const auto store = [&](Texts files) {
+      // What the parser gives for the option alone.
+      std::erase(files, "");
+      settings.set_paths(parameter, std::move(files));
+    };
+    app.add_option_function<Texts>("--" + name, store, help)->type_name("FILE")->expected(0, -1);
+    return;
+  }
   const bool positional =
       std::ranges::find(command.positionals, &parameter) != command.positionals.end();
   const auto store = [&settings, &parameter, origin = positional ? name : ""](
@@ -26,18 +35,6 @@ void add_parameter(CLI::App& app, const Command& command, const Parameter& param
       ->default_str(std::string(parameter.fallback))
       ->required(positional && parameter.fallback.empty() &&
                  parameter.form != Parameter::Form::path);
-}
-
-void add_file_list(CLI::App& app, const Parameter& parameter, Invocation& invocation) {
-  const auto store = [&](Texts files) {
-    // What the parser gives for the option alone.
-    std::erase(files, "");
-    invocation.file_lists[parameter.name] = std::move(files);
-  };
-  app.add_option_function<Texts>("--" + std::string(parameter.name), store,
-                                 std::string(parameter.help))
-      ->type_name("FILE")
-      ->expected(0, -1);
 }
 
 // Names the nearest command or option.
@@ -50,7 +47,6 @@ void refuse_extras(const CLI::App& app, std::span<const Command> commands, const
     throw bad_input("{} is not a command.\n{}", quote(extras[0]), suggest(extras[0], names));
   }
   for (const Parameter* parameter : command->parameters) names.push_back(parameter->name);
-  for (const Parameter* parameter : command->file_lists) names.push_back(parameter->name);
   const auto option =
       std::ranges::find_if(extras, [](const std::string& word) { return word.starts_with("--"); });
   const auto meant = option == extras.end()
@@ -93,8 +89,6 @@ const Command* parse_arguments(std::span<const Command> commands, std::span<char
       continue;
     }
     sub.callback([&] { chosen = &command; });
-    for (const Parameter* parameter : command.file_lists)
-      add_file_list(sub, *parameter, invocation);
     for (const Parameter* parameter : command.parameters)
       add_parameter(sub, command, *parameter, invocation.settings);
     if (!command.operands.empty())

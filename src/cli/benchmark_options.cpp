@@ -6,9 +6,8 @@ namespace gridcube::cli {
 
 calibration::BenchmarkFiles benchmark_files(const Invocation& invocation, Texts files) {
   const auto placed = [&](const Parameter& option) {
-    const auto list = invocation.file_lists.find(option.name);
-    if (list == invocation.file_lists.end()) return Texts{};
-    return list->second.empty() ? files : list->second;
+    const Texts named = invocation.settings.paths(option);
+    return invocation.settings.has(option) && named.empty() ? files : named;
   };
   const auto count = [&](const Parameter& option) {
     return invocation.settings.find(option, [](std::string_view text) {

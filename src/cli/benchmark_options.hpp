@@ -7,9 +7,11 @@
 namespace gridcube::cli {
 
 inline constexpr Parameter between_nodes_parameter{
-    "between-nodes", "", "", "Two-rank files whose ranks were on two nodes; alone, all the files"};
+    "between-nodes", "", "", "Two-rank files whose ranks were on two nodes; alone, all the files",
+    Parameter::Form::paths};
 inline constexpr Parameter within_node_parameter{
-    "within-node", "", "", "Files whose ranks were all on one node; alone, all the files"};
+    "within-node", "", "", "Files whose ranks were all on one node; alone, all the files",
+    Parameter::Form::paths};
 inline constexpr Parameter measured_ranks_per_node{
     "ranks-per-node", "", "", "That the benchmarks ran with", Parameter::Form::single};
 inline constexpr Parameter measured_nodes{

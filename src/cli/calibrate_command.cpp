@@ -16,8 +16,8 @@ namespace {
 
 using calibration::Calibration;
 
-constexpr Parameter from_parameter{"from", "", "",
-                                   "IMB or OSU output to fit, in place of measuring here"};
+constexpr Parameter from_parameter{
+    "from", "", "", "IMB or OSU output to fit, in place of measuring here", Parameter::Form::paths};
 constexpr Parameter budget_parameter{"budget", "", "1min", "The most real time to take",
                                      Parameter::Form::single};
 constexpr Parameter known_topology{"topology", "", "fat-tree(nodes_per_switch=32)",
@@ -36,9 +36,8 @@ Platform read_known(const Settings& settings) {
 }
 
 Calibration calibrate_from_files(const Invocation& invocation, Platform known, Duration budget) {
-  const auto from = invocation.file_lists.find(from_parameter.name);
   const calibration::BenchmarkFiles files =
-      benchmark_files(invocation, from == invocation.file_lists.end() ? Texts{} : from->second);
+      benchmark_files(invocation, invocation.settings.paths(from_parameter));
   calibration::Measurements measurements = calibration::read_benchmark_files(files);
   known.node.cores = files.ranks_per_node.value_or(1);
   for (const calibration::Measurement& measured : measurements.times)
@@ -97,7 +96,8 @@ void print_calibration(const Calibration& calibration, const Record& summary) {
 void calibrate_machine(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   World& world = invocation.world;
-  const bool reads_files = !invocation.file_lists.empty();
+  const bool reads_files = settings.has(from_parameter) || settings.has(between_nodes_parameter) ||
+                           settings.has(within_node_parameter);
   if (reads_files && !world.is_root()) return;
   if (!reads_files) {
     for (const Parameter* option : {&measured_ranks_per_node, &measured_nodes})
@@ -129,11 +129,11 @@ Command calibrate_command() {
   using namespace machine_parameter;
   return {.name = "calibrate",
           .help = "Fit a machine file to this job's nodes, or to a benchmark's output",
-          .parameters =
-              with_output(std::array{&measured_ranks_per_node, &measured_nodes, &known_topology,
-                                     &library, &algorithm, &eager, &budget_parameter}),
-          .run = calibrate_machine,
-          .file_lists = {&from_parameter, &between_nodes_parameter, &within_node_parameter}};
+          .parameters = with_output(std::array{&from_parameter, &between_nodes_parameter,
+                                               &within_node_parameter, &measured_ranks_per_node,
+                                               &measured_nodes, &known_topology, &library,
+                                               &algorithm, &eager, &budget_parameter}),
+          .run = calibrate_machine};
 }
 
 }  // namespace gridcube::cli

@@ -18,8 +18,6 @@ struct Invocation {
   std::string command_line;
   Settings settings;
   std::vector<std::string> operands;
-  // By option, of those that were given.
-  std::map<std::string_view, Texts> file_lists;
   // The exit status, if nothing is thrown.
   mutable int status = 0;
 };
@@ -35,8 +33,6 @@ struct Command {
   std::string_view operands;
   // Runs on every rank.
   std::function<void(const Invocation&)> run;
-  // Options that take any number of files.
-  std::vector<const Parameter*> file_lists;
 };
 
 inline constexpr Parameter json_parameter{

@@ -16,11 +16,12 @@ Texts describe_recordings(std::span<const Record> runs) {
   Texts lines;
   std::set<std::string> files;
   for (const Record& run : runs) {
-    if (!files.insert(run.text("option_recording")).second) continue;
+    if (!files.insert(run.text("option_recording") + '\n' + run.text("region")).second) continue;
     lines.push_back(fmt::format("{} on {} ranks sent {} point-to-point messages, of {}.",
                                 run.text("program"), run.text("processes"),
                                 run.text("point_to_point_messages"),
                                 format_bytes(run.number("point_to_point_bytes"))));
+    if (!run.text("caveats").empty()) lines.back() += ' ' + run.text("caveats");
   }
   return lines;
 }
@@ -41,7 +42,7 @@ Texts describe_compute(std::span<const Record> runs) {
 
 Texts replay_caption(std::span<const Record> runs) {
   Texts lines{
-      "Virtual clock: all times are emulated, from recorded CPU time. Parts are means over the "
+      "Virtual clock: all times are emulated, from recorded time. Parts are means over the "
       "ranks."};
   for (const std::string& line : describe_recordings(runs)) lines.push_back(line);
   for (const std::string& line : describe_compute(runs)) lines.push_back(line);
@@ -96,10 +97,10 @@ Command replay_command() {
       replay::subject(), "Predict a recorded program's time on a virtual network", print_replay);
   std::erase(command.parameters, &replay::parameter::recording);
   command.positionals.clear();
-  command.operands = "Files from `gridcube record`; each is replayed at every point";
+  command.operands = "Files from `gridcube record`, or OTF2 traces; repeats of one run are merged";
   command.run = [sweep = std::move(command.run)](const Invocation& typed) {
     Invocation invocation = typed;
-    replay::set_recordings(invocation.settings, typed.operands);
+    invocation.settings.set_paths(replay::parameter::recording, typed.operands);
     sweep(invocation);
   };
   return command;

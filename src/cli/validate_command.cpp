@@ -165,14 +165,13 @@ void validate_machine(const Invocation& invocation) {
 
 Command validate_command() {
   using namespace machine_parameter;
-  return {
-      .name = "validate",
-      .help = "Set a machine's predictions beside the output of IMB or OSU benchmarks",
-      .parameters = with_output(std::array{&measured_ranks_per_node, &measured_nodes,
-                                           &compared_bytes, &library, &algorithm, &plot_parameter}),
-      .operands = "A machine, and then the benchmarks' files",
-      .run = validate_machine,
-      .file_lists = {&between_nodes_parameter, &within_node_parameter}};
+  return {.name = "validate",
+          .help = "Set a machine's predictions beside the output of IMB or OSU benchmarks",
+          .parameters = with_output(
+              std::array{&between_nodes_parameter, &within_node_parameter, &measured_ranks_per_node,
+                         &measured_nodes, &compared_bytes, &library, &algorithm, &plot_parameter}),
+          .operands = "A machine, and then the benchmarks' files",
+          .run = validate_machine};
 }
 
 }  // namespace gridcube::cli

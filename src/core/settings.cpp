@@ -19,6 +19,20 @@ Settings& Settings::set(const Parameter& parameter, std::string text, std::strin
   return *this;
 }
 
+Settings& Settings::set_paths(const Parameter& parameter, std::vector<std::string> paths) {
+  std::string text;
+  for (const std::string& path : paths)
+    text += (text.empty() ? "" : " ") + (paths.size() > 1 ? shell_quote(path) : path);
+  given_[parameter.name] = {std::move(text), {}, std::move(paths)};
+  return *this;
+}
+
+std::vector<std::string> Settings::paths(const Parameter& parameter) const {
+  if (text(parameter).empty()) return {};
+  const bool are_several = has(parameter) && given_.at(parameter.name).paths.size() > 1;
+  return are_several ? given_.at(parameter.name).paths : std::vector{text(parameter)};
+}
+
 Settings& Settings::unset(const Parameter& parameter) {
   given_.erase(parameter.name);
   return *this;

@@ -21,8 +21,9 @@ bool belongs_to_launcher(std::string_view variable) {
                        "OMPI_MCA_orte_tmpdir_base=", "OMPI_MCA_orte_base_help_aggregate=",
                        "OMPI_MCA_orte_keep_fqdn_hostnames=", "OMPI_MCA_rmaps_base_oversubscribe="}))
     return false;
-  return starts_with_any(variable, {"PMIX_", "PMI_", "PRTE_", "SLURM_STEP", "SLURM_PMI",
-                                    "SLURM_PROCID=", "SLURM_LOCALID=", "SLURM_MPI_TYPE="}) ||
+  return starts_with_any(variable,
+                         {"PMIX_", "PMI_", "PRTE_", "MPI_LOCAL", "SLURM_STEP", "SLURM_PMI",
+                          "SLURM_PROCID=", "SLURM_LOCALID=", "SLURM_MPI_TYPE="}) ||
          starts_with_any(variable, {"OMPI_COMM_WORLD_", "OMPI_WORLD_", "OMPI_APP_CTX_",
                                     "OMPI_NUM_APP_CTX=", "OMPI_FIRST_RANKS=", "OMPI_UNIVERSE_SIZE=",
                                     "OMPI_COMMAND=", "OMPI_ARGV=", "OMPI_FILE_LOCATION=",

@@ -39,7 +39,7 @@ void Endpoint::await_memory() {
   context().set_timer(now + left, memory_token);
 }
 
-void Endpoint::send(const Outgoing& outgoing, Request* request) {
+Message Endpoint::prepare(const Outgoing& outgoing, Request* request) {
   const Time now = context().now();
   const NodeId destination = network_.node_of(outgoing.to);
   Transit transit{{node_, destination}, outgoing.to, outgoing.bytes};
@@ -62,17 +62,55 @@ void Endpoint::send(const Outgoing& outgoing, Request* request) {
   const std::int64_t padding = outgoing.bytes - std::ssize(outgoing.payload);
   message.add_ballast(
       static_cast<std::uint32_t>(std::clamp<std::int64_t>(padding, 0, limits::message_bytes)));
-  const bool is_eager = network_.is_eager(outgoing);
-  if (departure == now && last_departure_ < now) {
-    transmit(std::move(message), is_eager ? Stage::eager : Stage::request,
-             is_eager ? Lane::ordered : Lane::notice);
+  return message;
+}
+
+void Endpoint::send(const Outgoing& outgoing, Request* request) {
+  depart(prepare(outgoing, request),
+         network_.is_eager(outgoing) ? Stage::leaving_eager : Stage::leaving_request);
+}
+
+void Endpoint::put(const Outgoing& outgoing, Request& request) {
+  depart(prepare(outgoing, &request), Stage::leaving_put);
+}
+
+// To the other rank it is the answer to a request for a rendezvous.
+void Endpoint::get(const Outgoing& outgoing, Request& request) {
+  Message message = prepare(outgoing, nullptr);
+  Header& header = message.head<Header>();
+  std::swap(header.transit.journey.source, header.transit.journey.destination);
+  header.transit.receiver = rank_;
+  header.transit.has_arrived = true;
+  header.receive = &request;
+  notify(outgoing.to, std::move(message), Stage::answer, local_time());
+}
+
+void Endpoint::depart(Message message, Stage leaving) {
+  const Time now = context().now();
+  const Time departure = message.head<Header>().since;
+  if (departure == now && last_departure_ < now) return leave(std::move(message), leaving);
+  // Links are shared, and so are booked only when the time has come.
+  last_departure_ = departure;
+  message.envelope().kind = static_cast<std::uint32_t>(leaving);
+  context().send(rank_, std::move(message), departure - now);
+}
+
+void Endpoint::leave(Message message, Stage leaving) {
+  if (leaving == Stage::leaving_eager) {
+    transmit(std::move(message), Stage::eager, Lane::ordered);
+  } else if (leaving == Stage::leaving_request) {
+    transmit(std::move(message), Stage::request, Lane::notice);
   } else {
-    // Links are shared, and so are booked only when the time has come.
-    last_departure_ = departure;
-    message.envelope().kind =
-        static_cast<std::uint32_t>(is_eager ? Stage::leaving_eager : Stage::leaving_request);
-    context().send(rank_, std::move(message), departure - now);
+    transmit(std::move(message), Stage::put, Lane::bulk);
   }
+}
+
+void Endpoint::notify(Rank rank, Message message, Stage stage, Time departure) {
+  const Duration latency =
+      slowed(network_.latency(node_, network_.node_of(rank)), message.head<Transit>().slowdown);
+  message.envelope().kind = static_cast<std::uint32_t>(stage);
+  context().send(rank, std::move(message),
+                 std::max(departure - context().now(), Duration{}) + latency);
 }
 
 Time Endpoint::transmit(Message message, Stage stage, Lane lane) {
@@ -99,15 +137,18 @@ const Header* Endpoint::probe(const Channel& channel) {
 
 void Endpoint::on_message(Context& /*context*/, Message message) {
   const auto stage = message.kind<Stage>();
-  if (stage == Stage::leaving_eager)
-    return void(transmit(std::move(message), Stage::eager, Lane::ordered));
-  if (stage == Stage::leaving_request)
-    return void(transmit(std::move(message), Stage::request, Lane::notice));
+  if (stage >= Stage::leaving_eager) return leave(std::move(message), stage);
   const Header& header = message.head<Header>();
   if (!header.transit.has_arrived) return void(network_.forward(node_, std::move(message)));
 
   if (stage == Stage::answer) {
     on_answer(std::move(message));
+  } else if (stage == Stage::put) {
+    const Rank origin = header.channel.source;
+    return notify(origin, std::move(message), Stage::acknowledgement, {});
+  } else if (stage == Stage::acknowledgement) {
+    on_arrival({});
+    header.send->on_sent();
   } else if (stage == Stage::data) {
     on_arrival(header.since);
     Request& request = *header.receive;
@@ -138,14 +179,8 @@ void Endpoint::match(Message message, const Posted& posted) {
   header.receive = posted.request;
   header.receive_number = posted.number;
   header.since = std::max(header.since, posted.at);
-  message.envelope().kind = static_cast<std::uint32_t>(Stage::answer);
-  // An answer waits for nothing, so it needs no stop on its way.
-  const Duration until_posted = std::max(posted.at - context().now(), Duration{});
-  const Duration delay =
-      until_posted +
-      slowed(network_.latency(node_, header.transit.journey.source), header.transit.slowdown);
   const Rank sender = header.channel.source;
-  context().send(sender, std::move(message), delay);
+  notify(sender, std::move(message), Stage::answer, posted.at);
 }
 
 // The data moves whatever the sender's processor is doing.

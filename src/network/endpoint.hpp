@@ -40,6 +40,9 @@ class Endpoint : public Actor {
   void send(const Outgoing& outgoing, Request* request);
   // `request` may be told at once.
   void receive(Channel channel, Request& request, std::int64_t number, Time posted);
+  // One-sided, so the other rank takes no part. A put has ended once its arrival is acknowledged.
+  void put(const Outgoing& outgoing, Request& request);
+  void get(const Outgoing& outgoing, Request& request);
   // The oldest message that matches and that no receive has taken, if any.
   const Header* probe(const Channel& channel);
 
@@ -65,7 +68,17 @@ class Endpoint : public Actor {
 
  private:
   // What a message is at this moment. A rendezvous is one message that goes there, back and there.
-  enum class Stage : std::uint32_t { eager, request, answer, data, leaving_eager, leaving_request };
+  enum class Stage : std::uint32_t {
+    eager,
+    request,
+    answer,
+    data,
+    put,
+    acknowledgement,
+    leaving_eager,
+    leaving_request,
+    leaving_put
+  };
   // Any other is the address of a send's request.
   static constexpr Token wake_token = 0;
   static constexpr Token memory_token = 1;
@@ -80,6 +93,12 @@ class Endpoint : public Actor {
   void on_message(Context& context, Message message) final;
   void on_timer(Context& context, Token token) final;
 
+  // Pays for it, and counts it. Its head has the time of its departure.
+  Message prepare(const Outgoing& outgoing, Request* request);
+  void depart(Message message, Stage leaving);
+  void leave(Message message, Stage leaving);
+  // It waits for nothing, so it needs no stop on its way.
+  void notify(Rank rank, Message message, Stage stage, Time departure);
   Time transmit(Message message, Stage stage, Lane lane);
   void on_envelope(Message message);
   void match(Message message, const Posted& posted);

@@ -34,7 +34,7 @@ void TopologyArguments::allow(std::initializer_list<std::string_view> names,
   if (sides_.empty() || sides_.size() == sides) return;
   if (sides == 0) {
     throw bad_input("{} has no name.\nWrite name=value, with one of {}.", quote(sides_[0]),
-                    fmt::join(names, ", "));
+                    fmt::join(names.begin(), names.end(), ", "));
   }
   throw bad_input("this topology takes {} side{}, not {}.\nWrite it like ({}).", sides,
                   sides == 1 ? "" : "s", sides_.size(), fmt::join(std::vector(sides, 4), ","));

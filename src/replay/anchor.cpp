@@ -9,20 +9,20 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/replay/replay.hpp"
-#include "replay/config.hpp"
+#include "replay/recordings.hpp"
 #include "results/fingerprint.hpp"
 
 namespace gridcube::replay {
 namespace {
 
-// By name, the options in which the anchor's run differs from a point.
-using AnchorOptions = std::map<std::string_view, std::string>;
+// By name, the options in which the anchor's run differs from a point. Only files are several.
+using AnchorOptions = std::map<std::string_view, Texts>;
 
 // The recording, and all that describes a machine.
 std::vector<const Parameter*> parameters_of_anchor() {
   using namespace parameter;
   std::vector<const Parameter*> own(parameters().begin(), parameters().end());
-  for (const Parameter* other : {&anchor, &anchor_on, &speed, &no_tolerance})
+  for (const Parameter* other : {&anchor, &anchor_on, &speed, &no_tolerance, &no_diagnosis, &merge})
     std::erase(own, other);
   return own;
 }
@@ -35,7 +35,7 @@ AnchorOptions parse_anchor_options(std::string_view text) {
   for (std::string name, value; std::getline(words >> std::ws, name, '=');) {
     if (!(words >> std::quoted(value)))
       throw bad_input("{} has no value.\nWrite it like `bandwidth=1GB/s`.", quote(name));
-    options[names[choose(name, names)]] = value;
+    options[names[choose(name, names)]].push_back(value);
   }
   return options;
 }
@@ -46,7 +46,9 @@ AnchorOptions anchor_options(const Settings& point) {
 
 void set_anchor_options(Settings& point, const AnchorOptions& options) {
   std::ostringstream text;
-  for (const auto& [name, value] : options) text << ' ' << name << '=' << std::quoted(value);
+  for (const auto& [name, values] : options) {
+    for (const std::string& value : values) text << ' ' << name << '=' << std::quoted(value);
+  }
   if (!options.empty()) point.set(parameter::anchor_on, text.str().substr(1));
 }
 
@@ -58,14 +60,14 @@ Anchor parse_anchor(std::string_view text) {
           parse_positive_duration(parts[1])};
 }
 
-std::string recording_with_ranks(std::span<Settings* const> points, std::int32_t ranks) {
-  std::set<std::string> files;
+Texts recordings_with_ranks(std::span<Settings* const> points, std::int32_t ranks) {
+  std::set<Texts> seen;
   std::set<Rank> counts;
   for (const Settings* point : points) {
-    std::string file = point->text(parameter::recording);
-    if (!files.insert(file).second) continue;
-    const Rank count = ranks_of(*open_recording(file));
-    if (count == ranks) return file;
+    Texts files = point->paths(parameter::recording);
+    if (!seen.insert(files).second) continue;
+    const auto count = static_cast<Rank>(describe_recording(files.at(0)).number("ranks"));
+    if (count == ranks) return files;
     counts.insert(count);
   }
   throw no_recording_for_anchor(ranks, fmt::to_string(fmt::join(counts, ", ")));
@@ -76,12 +78,13 @@ std::string recording_with_ranks(std::span<Settings* const> points, std::int32_t
 std::string Anchor::digest() const {
   // A recording is the same one wherever it lies.
   return fingerprint(ingredients_of(point, parameters_of_anchor())
-                         .set(parameter_key(parameter::recording), Value{}));
+                         .set(parameter_key(parameter::recording), Value{})
+                         .set(parameter_key(parameter::startup), Value{}));
 }
 
 bool Anchor::has_machine_of(const Settings& other) const {
   return std::ranges::all_of(parameters_of_anchor(), [&](const Parameter* option) {
-    return option == &parameter::recording || option == &seed_parameter ||
+    return option->form == Parameter::Form::paths || option == &seed_parameter ||
            parameter_value(point.text(*option), option->unit) ==
                parameter_value(other.text(*option), option->unit);
   });
@@ -97,8 +100,13 @@ std::optional<Anchor> read_anchor(const Settings& point) {
   anchor.point = point;
   const AnchorOptions options = anchor_options(point);
   for (const Parameter* option : parameters_of_anchor()) {
-    if (const auto given = options.find(option->name); given != options.end())
-      anchor.point.set(*option, given->second, fmt::format("the anchor's {}", option->name));
+    const auto given = options.find(option->name);
+    if (given == options.end()) continue;
+    if (option->form == Parameter::Form::paths) {
+      anchor.point.set_paths(*option, given->second);
+    } else {
+      anchor.point.set(*option, given->second.back(), fmt::format("the anchor's {}", option->name));
+    }
   }
   return anchor;
 }
@@ -112,22 +120,24 @@ void share_anchor(std::span<Settings* const> points) {
     const std::string value = first.text(*option);
     const auto differs = [&](const Settings* point) { return point->text(*option) != value; };
     if (options.contains(option->name) || std::ranges::none_of(points, differs)) continue;
-    options[option->name] =
-        option == &parameter::recording ? recording_with_ranks(points, anchor->ranks) : value;
+    options[option->name] = option == &parameter::recording
+                                ? recordings_with_ranks(points, anchor->ranks)
+                                : first.paths(*option);
   }
   for (Settings* point : points) set_anchor_options(*point, options);
 }
 
-void set_anchor_recording(Settings& point, const std::string& file) {
+void set_anchor_files(Settings& point, const Parameter& option, const Texts& files) {
   AnchorOptions options = anchor_options(point);
-  options.try_emplace(parameter::recording.name, file);
+  options.try_emplace(option.name, files);
   set_anchor_options(point, options);
 }
 
 std::string describe_anchor_machine(const Settings& point) {
   Texts parts;
-  for (const auto& [name, value] : anchor_options(point)) {
-    if (name != parameter::recording.name) parts.push_back(fmt::format("{} {}", name, value));
+  for (const auto& [name, values] : anchor_options(point)) {
+    if (name != parameter::recording.name && name != parameter::startup.name)
+      parts.push_back(fmt::format("{} {}", name, values.back()));
   }
   return fmt::to_string(fmt::join(parts, ", "));
 }

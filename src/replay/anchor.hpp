@@ -25,8 +25,9 @@ std::optional<Anchor> read_anchor(const Settings& point);
 // that has the anchor's ranks. What `--anchor-on` names already stands.
 void share_anchor(std::span<Settings* const> points);
 
-// Unless `--anchor-on` names one.
-void set_anchor_recording(Settings& point, const std::string& file);
+// Unless `--anchor-on` names some for that option.
+void set_anchor_files(Settings& point, const Parameter& option,
+                      const std::vector<std::string>& files);
 
 // What `--anchor-on` says of the machine, like `bandwidth 1GB/s, topology ring`.
 std::string describe_anchor_machine(const Settings& point);

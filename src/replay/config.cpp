@@ -56,7 +56,7 @@ network::Execution play(World& world, const Config& config,
   std::vector<Rank> recorded_at(config.places.size());
   for (Rank rank = 0; rank < std::ssize(recorded_at); ++rank)
     recorded_at[config.places[rank]] = rank;
-  Shared shared{*config.recording, config.places};
+  Shared shared{*config.recording, config.is_steady, config.places};
   std::deque<Replayer> replayers;
   for (const Rank rank :
        std::span(recorded_at).subspan(network.first_own_rank(), network.own_ranks()))
@@ -68,28 +68,11 @@ network::Execution play(World& world, const Config& config,
 
 }  // namespace
 
-std::shared_ptr<const StreamReader> open_recording(const std::string& file) {
-  if (file.empty())
-    throw bad_input(
-        "name a recording.\nMake one with `mpirun -n 4 gridcube record --out app.h5 -- ./app`.");
-  auto recording = std::make_shared<const StreamReader>(file);
-  if (const std::string call = recording->attributes().text("unmodelled"); !call.empty()) {
-    throw bad_input(
-        "{}: the program used {}, which is not modelled.\nA replay without it would be wrong.",
-        file, call);
-  }
-  return recording;
-}
-
-Rank ranks_of(const StreamReader& recording) {
-  return static_cast<Rank>(parse_whole(recording.attributes().text("ranks"), 1, limits::nodes));
-}
-
-Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point) {
+Config read_config(RecordingPointer recording, const Settings& point) {
   point.get(parameter::clock,
             [](std::string_view clock) { choose(clock, std::array{parameter::clock.fallback}); });
-  const Record& about = recording->attributes();
-  const Rank ranks = ranks_of(*recording);
+  const Record& about = recording->about();
+  const Rank ranks = recording->ranks();
   Config config{std::move(recording), read_platform(point)};
   Platform& platform = config.platform;
   config.ranks_per_node = network::read_ranks_per_node(point, platform);
@@ -126,7 +109,7 @@ Result run(World& world, const Config& config) {
   // A block that a damaged index has lost reads as zeros, which are events too.
   std::int64_t events = 0;
   for (const RankTimes& times : result.times) events += times.events;
-  const Record& about = config.recording->attributes();
+  const Record& about = config.recording->about();
   if (world.is_root() && about.has("events") && about["events"] != Value{events})
     throw bad_input("the recording has other events than it says.\nRecord it again.");
   std::ranges::sort(result.times, {}, &RankTimes::rank);

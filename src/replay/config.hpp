@@ -7,13 +7,15 @@ namespace gridcube::replay {
 
 // A recording, and the machine on which it is replayed.
 struct Config {
-  std::shared_ptr<const StreamReader> recording;
+  RecordingPointer recording;
   // Its speed is in recorded nanoseconds a second.
   Platform platform;
   std::shared_ptr<const Topology> topology;
   std::int32_t ranks_per_node = 1;
   // By recorded rank, its place among the nodes' cores.
   std::vector<Rank> places;
+  // Each step of the program takes as long as it usually does.
+  bool is_steady = false;
 
   network::Job job() const {
     return {platform, *topology, Clock::virtual_time, static_cast<Rank>(places.size()),
@@ -21,11 +23,7 @@ struct Config {
   }
 };
 
-// Refuses one that cannot be replayed.
-std::shared_ptr<const StreamReader> open_recording(const std::string& file);
-Rank ranks_of(const StreamReader& recording);
-
-Config read_config(std::shared_ptr<const StreamReader> recording, const Settings& point);
+Config read_config(RecordingPointer recording, const Settings& point);
 
 // Whole only on rank 0.
 struct Result {

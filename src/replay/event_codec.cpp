@@ -4,12 +4,13 @@
 
 namespace gridcube::replay {
 
-constexpr std::size_t longest_event = 70;
+constexpr std::size_t longest_event = 90;
 
 void encode(const Event& event, std::vector<std::uint8_t>& bytes) {
   for (const std::int64_t field : std::initializer_list<std::int64_t>{
            static_cast<std::int64_t>(event.op), event.communicator, event.peer, event.tag,
-           event.request, event.bytes, event.cpu_ns}) {
+           event.request, event.bytes, event.cpu_ns,
+           2 * std::int64_t{event.site} + (event.continues_call ? 1 : 0), event.excess_ns}) {
     std::uint64_t bits =
         static_cast<std::uint64_t>(field) << 1 ^ static_cast<std::uint64_t>(field >> 63);
     for (; bits >= 0x80; bits >>= 7) bytes.push_back(static_cast<std::uint8_t>(bits | 0x80));
@@ -45,6 +46,12 @@ bool EventReader::next(Event& event) {
   };
   const auto small = [&] { return static_cast<std::int32_t>(number()); };
   event = {Op{small()}, small(), small(), small(), number(), number(), number()};
+  if (has_sites_) {
+    const std::int32_t site = small();
+    event.site = site / 2;
+    event.continues_call = site % 2 != 0;
+    event.excess_ns = small();
+  }
   position_ = next - block_.data();
   if (position_ > end_)
     throw bad_input("the recording ends in the middle of an event.\nRecord it again.");

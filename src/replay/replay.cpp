@@ -1,14 +1,13 @@
 #include "gridcube/replay/replay.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <sstream>
 
 #include "gridcube/core/quantity.hpp"
 #include "network/summary.hpp"
 #include "replay/anchor.hpp"
+#include "replay/caveats.hpp"
 #include "replay/compute_scale.hpp"
+#include "replay/recordings.hpp"
 #include "replay/tolerance.hpp"
 #include "results/fingerprint.hpp"
 
@@ -23,16 +22,16 @@ std::int64_t total(const std::vector<Row>& rows, std::int64_t Row::*count) {
 }
 
 Table time_table(const Config& config, const std::vector<RankTimes>& ranks) {
-  const auto seconds = [&](const char* name, Duration RankTimes::*part) {
+  const auto seconds = [&](const char* name, auto part) {
     return column_of(name, "s", ranks,
-                     [&](const RankTimes& times) { return to_seconds(times.*part); });
+                     [&](const RankTimes& times) { return to_seconds(std::invoke(part, times)); });
   };
   return {"times",
           {column_of("rank", "", ranks, &RankTimes::rank),
            column_of("node", "", config.places,
                      [&](Rank place) { return place / config.ranks_per_node; }),
            seconds("compute_s", &RankTimes::compute), seconds("transfer_s", &RankTimes::transfer),
-           seconds("waiting_s", &RankTimes::waiting)}};
+           seconds("waiting_s", &RankTimes::waiting), seconds("copied_s", &RankTimes::copied)}};
 }
 
 Table flow_table(const std::vector<Flow>& flows) {
@@ -48,17 +47,49 @@ void summarise_times(Record& summary, const std::vector<RankTimes>& ranks) {
     for (const RankTimes& times : ranks) sum += times.*part;
     return sum.seconds() / static_cast<double>(ranks.size());
   };
+  const auto most_s = [&](auto part) {
+    return to_seconds(std::invoke(part, std::ranges::max(ranks, {}, part)));
+  };
+  const auto most_idle_s = [&](Idle kind) {
+    return most_s([kind](const RankTimes& times) { return times.idle_in(kind); });
+  };
   summary.set("mean_compute_s", mean_s(&RankTimes::compute))
       .set("mean_transfer_s", mean_s(&RankTimes::transfer))
       .set("mean_waiting_s", mean_s(&RankTimes::waiting))
-      .set("blocked_in_tests_s",
-           to_seconds(std::ranges::max(ranks, {}, &RankTimes::in_tests).in_tests));
+      .set("blocked_in_tests_s", most_s(&RankTimes::in_tests))
+      .set("unmodelled_s", most_s([](const RankTimes& times) {
+             return times.copied() + times.idle_in(Idle::crowded_threads);
+           }))
+      .set("sleep_s", most_idle_s(Idle::sleep))
+      .set("file_io_s", most_idle_s(Idle::file))
+      .set("untraced_calls_s", most_idle_s(Idle::untraced_call))
+      .set("polling_s", most_idle_s(Idle::polling));
+}
+
+void summarise_recording(Record& summary, const Record& about) {
+  // Older recordings did not look for such time.
+  if (about.number("format_version") < 3) {
+    for (const char* key : {"unmodelled_s", "sleep_s", "file_io_s", "polling_s"})
+      summary.set(key, Value{});
+  }
+  summary.set("recordings", about.has("recordings") ? about["recordings"] : Value{1})
+      .set("region", about.has("region") ? about["region"] : Value{"whole"})
+      .set("left_out_s", about.has("left_out_s") ? about["left_out_s"] : Value{0.0})
+      .set("jitter_removed_s", about["jitter_removed_s"]);
+}
+
+// Collective. What the run would gain if no step were slower or quicker than usual.
+std::optional<double> estimate_jitter_s(World& world, Config config, Duration time) {
+  const Record& about = config.recording->about();
+  if (!about.has("jitter_removed_s") || about.has("recordings")) return std::nullopt;
+  config.is_steady = true;
+  return std::max(to_seconds(time - time_of(world, config)), 0.0);
 }
 
 Run to_run(const World& world, const Config& config, const Result& result) {
   const network::Job job = config.job();
   const network::Execution& execution = result.execution;
-  const Record& about = config.recording->attributes();
+  const Record& about = config.recording->about();
   Run run = label_run(world, job.clock, execution.ranks_used, config.platform.seed, execution.wall);
   run.summary.set("program", about["program"])
       .set("topology", config.platform.topology.name)
@@ -71,6 +102,7 @@ Run to_run(const World& world, const Config& config, const Result& result) {
   record_scaling(run.summary, std::nullopt);
   run.summary.set("value", Value{});
   summarise_times(run.summary, result.times);
+  summarise_recording(run.summary, about);
   network::summarise_traffic(run.summary, job.topology, execution);
   run.summary.set("point_to_point_messages", total(result.flows, &Flow::messages))
       .set("point_to_point_bytes", total(result.flows, &Flow::bytes))
@@ -82,6 +114,7 @@ Run to_run(const World& world, const Config& config, const Result& result) {
   run.provenance.set("recorded_command", about["command_line"])
       .set(parameter_key("recorded-command"), about["command_line"])
       .set("digest_command", about["digest_command"])
+      .set(parameter_key(parameter::region), run.summary["region"])
       .set("drawn_speed", config.platform.mean_speed(job.nodes()));
   run.tables.insert(run.tables.end(),
                     {time_table(config, result.times),
@@ -91,27 +124,26 @@ Run to_run(const World& world, const Config& config, const Result& result) {
   return run;
 }
 
-// No path holds it.
-constexpr char between_recordings = '\0';
+// What the points of a sweep share.
+struct Prepared {
+  Config config_at(const Settings& point) { return read_config(recordings.at(point), point); }
 
-// By the anchor's digest, so that a sweep fits once.
-using FittedScales = std::map<std::string, double>;
+  void check(const Anchor& anchor) {
+    if (const auto ranks = std::ssize(config_at(anchor.point).places); ranks != anchor.ranks)
+      throw no_recording_for_anchor(anchor.ranks, std::to_string(ranks));
+  }
 
-Config config_at(const Settings& point) {
-  return read_config(open_recording(point.text(parameter::recording)), point);
-}
+  double scale_of(World& world, const Anchor& anchor) {
+    const std::string digest = anchor.digest();
+    if (!scales.contains(digest))
+      scales[digest] = fit_compute_scale(world, config_at(anchor.point), anchor.time);
+    return scales[digest];
+  }
 
-void check_anchor(const Anchor& anchor) {
-  if (const auto ranks = std::ssize(config_at(anchor.point).places); ranks != anchor.ranks)
-    throw no_recording_for_anchor(anchor.ranks, std::to_string(ranks));
-}
-
-double scale_of(World& world, const Anchor& anchor, FittedScales& scales) {
-  const std::string digest = anchor.digest();
-  if (!scales.contains(digest))
-    scales[digest] = fit_compute_scale(world, config_at(anchor.point), anchor.time);
-  return scales[digest];
-}
+  Recordings recordings;
+  // By the anchor's digest.
+  std::map<std::string, double> scales;
+};
 
 std::string describe_compute(const Settings& point, const std::optional<Anchor>& anchor,
                              double scale) {
@@ -148,13 +180,13 @@ void summarise_compute(Run& run, const Config& config, const Settings& point) {
       .set(digest_key(parameter::anchor.name), anchor->digest());
 }
 
-Sweep::Job prepare_replay(World& world, const Settings& point, FittedScales& scales) {
-  Config config = config_at(point);
+Sweep::Job prepare_replay(World& world, const Settings& point, Prepared& prepared) {
+  Config config = prepared.config_at(point);
   const std::optional<Anchor> anchor = read_anchor(point);
-  if (anchor) check_anchor(*anchor);
-  return [&world, &scales, point, anchor, config = std::move(config),
+  if (anchor) prepared.check(*anchor);
+  return [&world, &prepared, point, anchor, config = std::move(config),
           seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) mutable {
-    if (anchor) scale_compute(config, scale_of(world, *anchor, scales));
+    if (anchor) scale_compute(config, prepared.scale_of(world, *anchor));
     const Result result = run(world, config);
     const Duration time = world.broadcast(result.execution.time);
     // Links with their own costs have no one latency.
@@ -162,10 +194,13 @@ Sweep::Job prepare_replay(World& world, const Settings& point, FittedScales& sca
                           world.broadcast(!result.execution.links.empty()) &&
                           config.platform.delay > 0;
     const auto tolerated_s = searches ? tolerated_latency_s(world, config, time) : std::nullopt;
+    const auto jitter_s =
+        point.flag(parameter::no_diagnosis) ? std::nullopt : estimate_jitter_s(world, config, time);
     if (!world.is_root()) return;
     Run run = to_run(world, config, result);
-    run.summary.set("tolerated_latency_s", tolerated_s);
+    run.summary.set("tolerated_latency_s", tolerated_s).set("jitter_s", jitter_s);
     summarise_compute(run, config, point);
+    run.summary.set("caveats", caveats(config.recording->about(), run.summary));
     sink(std::move(run));
   };
 }
@@ -179,12 +214,11 @@ Unused unused_by_replay(const Settings& point) {
 Sweep plan_replay(const Settings& options) {
   const std::vector<Settings> machines = options.sweep(parameters());
   std::vector<Settings> points;
-  std::istringstream files(options.text(parameter::recording));
-  for (std::string file; std::getline(files, file, between_recordings);) {
+  for (const Texts& repeats : group_repeats(options)) {
     if (std::ssize(points) + std::ssize(machines) > limits::runs)
       throw bad_input("the sweep has more than {} runs.\nSplit it.", limits::runs);
     for (const Settings& machine : machines)
-      points.emplace_back(machine).set(parameter::recording, file);
+      points.emplace_back(machine).set_paths(parameter::recording, repeats);
   }
   // A study plans before it has recorded.
   if (points.empty()) points = machines;
@@ -192,8 +226,8 @@ Sweep plan_replay(const Settings& options) {
   for (Settings& point : points) all.push_back(&point);
   share_anchor(all);
   return {std::move(points), unused_by_replay,
-          [scales = std::make_shared<FittedScales>()](World& world, const Settings& point) {
-            return prepare_replay(world, point, *scales);
+          [prepared = std::make_shared<Prepared>()](World& world, const Settings& point) {
+            return prepare_replay(world, point, *prepared);
           }};
 }
 
@@ -202,8 +236,9 @@ Sweep plan_replay(const Settings& options) {
 Parameters parameters() {
   using namespace parameter;
   static const std::vector all = network::with_machine_parameters(
-      std::array{&recording, &parameter::clock, &topology_parameter, &speed, &anchor, &anchor_on},
-      std::array{&placement, &no_tolerance, &seed_parameter});
+      std::array{&recording, &parameter::merge, &region, &startup, &parameter::clock,
+                 &topology_parameter, &speed, &anchor, &anchor_on},
+      std::array{&placement, &no_tolerance, &no_diagnosis, &seed_parameter});
   return all;
 }
 
@@ -212,11 +247,6 @@ const Subject& subject() {
                               parameters(),      &parameter::recording,
                               &parameter::clock, plan_replay};
   return replay;
-}
-
-void set_recordings(Settings& options, std::span<const std::string> files) {
-  options.set(parameter::recording,
-              fmt::to_string(fmt::join(files, std::string(1, between_recordings))));
 }
 
 }  // namespace gridcube::replay

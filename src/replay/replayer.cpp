@@ -7,13 +7,11 @@ namespace {
 
 using network::Collective;
 
-Error damaged() { return bad_input("the recording holds an impossible event.\nRecord it again."); }
-
 bool is_size(std::int64_t bytes) { return bytes >= 0 && bytes <= limits::task_bytes; }
 
 bool is_possible(const Event& event, std::int64_t ranks) {
   if (event.op == Op::none) return true;
-  return event.op > Op::none && event.op <= Op::reduce_scatter_block && event.peer >= 0 &&
+  return event.op > Op::none && event.op <= Op::neighbours && event.peer >= 0 &&
          event.peer < ranks && event.request >= 0 && event.tag >= 0 &&
          (event.op == Op::communicator || is_size(event.bytes));
 }
@@ -64,7 +62,7 @@ std::int64_t item_bytes_of(const Event& event) {
 Replayer::Replayer(network::Network& network, Shared& shared, Rank recorded_rank)
     : Endpoint(network, shared.places[recorded_rank]),
       shared_(shared),
-      events_(shared.recording, recorded_rank),
+      events_(shared.recording.events(recorded_rank)),
       nanoseconds_per_s_(network.job().platform.speed_of(network.node_of(rank()))),
       times_{recorded_rank} {
   const bool is_first = !shared.groups.contains(0);
@@ -82,18 +80,27 @@ void Replayer::play() {
     if (must_pause && busy_until() > context().now()) return wake_at(busy_until());
     if (!events_.next(event)) {
       end_program();
-      times_.transfer = local_time() - times_.compute - times_.waiting;
+      times_.transfer = local_time() - times_.compute - times_.waiting - times_.copied();
       return;
     }
     ++times_.events;
-    if (event.cpu_ns > 0) {
-      const Duration length = from_seconds(static_cast<double>(event.cpu_ns) / nanoseconds_per_s_);
-      spend(length);
-      times_.compute += length;
-    }
+    if (event.cpu_ns > 0) pass_time(event);
     call(event);
     if (is_blocked()) try_to_go_on();
   }
+}
+
+void Replayer::pass_time(const Event& event) {
+  if (event.op == Op::idle) {
+    if (event.tag < 0 || event.tag >= idle_kinds) throw damaged_recording();
+    times_.idle[event.tag] += from_seconds(1e-9 * static_cast<double>(event.cpu_ns));
+    return spend(Duration{replayed_ns(event)});
+  }
+  const double recorded_ns =
+      static_cast<double>(event.cpu_ns) - (shared_.is_steady ? event.excess_ns : 0);
+  const Duration length = from_seconds(std::max(recorded_ns, 0.0) / nanoseconds_per_s_);
+  spend(length);
+  times_.compute += length;
 }
 
 // Until its message was sent a rank waits for another; from then on, for the network.
@@ -122,42 +129,44 @@ void Replayer::try_to_go_on() {
   if (!awaited_->is_over()) return;
   if (testing_since_) times_.in_tests += local_time() - *testing_since_;
   testing_since_.reset();
-  if (awaited_->call.op == Op::receive) spend_overhead(awaited_->slowdown);
+  for (int i = 0; i < awaited_->receives; ++i) spend_overhead(awaited_->slowdown);
   release(*awaited_);
   awaited_ = nullptr;
 }
 
 void Replayer::call(const Event& event) {
-  if (!is_possible(event, std::ssize(shared_.places))) throw damaged();
+  if (!is_possible(event, std::ssize(shared_.places))) throw damaged_recording();
   switch (event.op) {
     case Op::none:
+    case Op::idle:
+    case Op::mark:
       return;
     case Op::probe:
       probed_ = event;
       return;
     case Op::wait:
     case Op::test:
-      // An eager send has left nothing to wait for.
-      if (const auto found = open_.find(event.request); found != open_.end()) {
-        awaited_ = found->second;
-        open_.erase(found);
-        if (event.op == Op::test) testing_since_ = local_time();
-      }
+      await(event.request);
+      if (event.op == Op::test && is_blocked()) testing_since_ = local_time();
       return;
+    case Op::flush:
+      return await(-1 - std::int64_t{event.communicator});
     case Op::part:
       return parts_.push_back(event);
-    case Op::communicator: {
-      std::vector<Rank> members;
-      for (const Event& part : parts_) members.push_back(shared_.places[part.peer]);
-      parts_.clear();
-      return join_group(event.bytes, std::move(members));
-    }
+    case Op::communicator:
+      return define_communicator(event);
+    case Op::put:
+    case Op::get:
+      return start_one_sided(event);
+    case Op::neighbours:
+      return start_with_neighbours(event);
     case Op::send:
     case Op::synchronous_send:
     case Op::buffered_send:
       return start_send(event);
     case Op::receive: {
       OpenRequest& request = new_request(event);
+      request.transfers = request.receives = 1;
       receive(channel_of(event), request, 0, local_time());
       return await_or_keep(request);
     }
@@ -167,8 +176,25 @@ void Replayer::call(const Event& event) {
 }
 
 Replayer::Communicator& Replayer::communicator(const Event& event) {
-  if (event.communicator < 0 || event.communicator >= std::ssize(communicators_)) throw damaged();
+  if (event.communicator < 0 || event.communicator >= std::ssize(communicators_))
+    throw damaged_recording();
   return communicators_[event.communicator];
+}
+
+// An eager send has left nothing to wait for.
+void Replayer::await(std::int64_t request) {
+  if (const auto open = open_.extract(request)) awaited_ = open.mapped();
+}
+
+void Replayer::define_communicator(const Event& event) {
+  std::vector<Rank> members;
+  for (const Event& part : parts_) members.push_back(shared_.places[part.peer]);
+  if (parts_.empty() && !shared_.groups.contains(event.bytes)) {
+    if (event.request >= std::ssize(communicators_)) throw damaged_recording();
+    members = communicators_[event.request].group->members;
+  }
+  parts_.clear();
+  join_group(event.bytes, std::move(members));
 }
 
 void Replayer::join_group(std::int64_t identity, std::vector<Rank> members) {
@@ -180,7 +206,7 @@ void Replayer::join_group(std::int64_t identity, std::vector<Rank> members) {
   }
   const auto own = identity == 0 ? group.members.begin() + times_.rank
                                  : std::ranges::find(group.members, rank());
-  if (own == group.members.end()) throw damaged();
+  if (own == group.members.end()) throw damaged_recording();
   communicators_.push_back(
       {{identity, group.members.data()}, &group, static_cast<Rank>(own - group.members.begin())});
 }
@@ -195,7 +221,7 @@ OpenRequest& Replayer::new_request(const Event& event) {
   OpenRequest& request = *spare.back();
   spare.pop_back();
   request.call = event;
-  request.has_ended = false;
+  request.transfers = request.receives = 0;
   return request;
 }
 
@@ -209,29 +235,69 @@ void Replayer::await_or_keep(OpenRequest& request) {
   if (request.call.request == 0) {
     awaited_ = &request;
   } else if (!open_.try_emplace(request.call.request, &request).second) {
-    throw damaged();
+    throw damaged_recording();
   }
+}
+
+OpenRequest& Replayer::unflushed(std::int32_t communicator) {
+  OpenRequest*& request = open_[-1 - std::int64_t{communicator}];
+  if (request == nullptr) request = &new_request({Op::flush, communicator});
+  return *request;
+}
+
+network::Outgoing Replayer::outgoing_of(const Event& event) {
+  return {.to = shared_.places[event.peer],
+          .context = communicator(event).state.context,
+          .tag = event.tag,
+          .bytes = event.bytes,
+          .is_synchronous = event.op == Op::synchronous_send};
 }
 
 void Replayer::start_send(const Event& event) {
   Flow& flow = flows_.try_emplace(event.peer, Flow{times_.rank, event.peer}).first->second;
   ++flow.messages;
   flow.bytes += event.bytes;
-  const network::Outgoing outgoing{.to = shared_.places[event.peer],
-                                   .context = communicator(event).state.context,
-                                   .tag = event.tag,
-                                   .bytes = event.bytes,
-                                   .is_synchronous = event.op == Op::synchronous_send};
-  if (event.op == Op::buffered_send || network().is_eager(outgoing)) return send(outgoing, nullptr);
-  OpenRequest& request = new_request(event);
+  const network::Outgoing outgoing = outgoing_of(event);
+  if (network().is_eager(outgoing)) return send(outgoing, nullptr);
+  const bool is_buffered = event.op == Op::buffered_send;
+  OpenRequest& request = is_buffered ? unflushed(0) : new_request(event);
+  ++request.transfers;
   send(outgoing, &request);
+  if (!is_buffered) await_or_keep(request);
+}
+
+void Replayer::start_one_sided(const Event& event) {
+  const network::Outgoing outgoing = outgoing_of(event);
+  OpenRequest& request = unflushed(event.communicator);
+  ++request.transfers;
+  event.op == Op::put ? put(outgoing, request) : get(outgoing, request);
+}
+
+void Replayer::start_with_neighbours(const Event& event) {
+  network::Communicator& on = communicator(event).state;
+  const network::Tag tag = on.next_tag();
+  ++on.collectives;
+  OpenRequest& request = new_request(event);
+  for (const Event& part : parts_) {
+    const network::Outgoing outgoing{shared_.places[part.peer], on.context, tag, part.bytes};
+    if (part.tag == 1) {
+      ++request.transfers;
+      ++request.receives;
+      receive({on.context, outgoing.to, tag}, request, 0, local_time());
+    } else {
+      request.transfers += network().is_eager(outgoing) ? 0 : 1;
+      send(outgoing, &request);
+    }
+  }
+  parts_.clear();
   await_or_keep(request);
 }
 
 void Replayer::start_collective(const Event& event) {
   Communicator& on = communicator(event);
   const auto size = static_cast<Rank>(on.group->members.size());
-  if (event.peer >= size || (!parts_.empty() && std::ssize(parts_) != size)) throw damaged();
+  if (event.peer >= size || (!parts_.empty() && std::ssize(parts_) != size))
+    throw damaged_recording();
   OpenRequest& request = new_request(event);
   request.collective = std::make_unique<OpenRequest::Collective>();
   ++open_collectives_;
@@ -256,21 +322,28 @@ void Replayer::start_collective(const Event& event) {
   await_or_keep(request);
 }
 
-std::string Replayer::describe_wait() const {
-  const std::string who = fmt::format("rank {} waits", times_.rank);
-  if (probed_)
-    return fmt::format("{} in a probe for rank {} (tag {})", who, probed_->peer, probed_->tag);
-  if (awaited_->collective)
-    return fmt::format("{} {}", who, awaited_->collective->run->describe_wait());
-  const Event& call = awaited_->call;
-  if (call.op == Op::receive)
-    return fmt::format("{} in a receive from rank {} (tag {})", who, call.peer, call.tag);
-  const std::string why = call.op == Op::synchronous_send
+std::string Replayer::describe_call(const Event& event) const {
+  if (event.op == Op::probe || event.op == Op::receive)
+    return fmt::format("in a {} rank {} (tag {})",
+                       event.op == Op::probe ? "probe for" : "receive from", event.peer, event.tag);
+  if (event.op == Op::flush) return "for its buffered sends to be received";
+  if (event.op == Op::neighbours) return "in a collective for its neighbours";
+  if (is_collective(event.op))
+    return fmt::format("{}, with {} B", awaited_->collective->run->describe_wait(), event.bytes);
+  const std::string why = event.op == Op::synchronous_send
                               ? "is synchronous"
                               : fmt::format("is above the --eager limit of {} B",
                                             network().job().platform.mpi.eager_bytes.value());
-  return fmt::format("{} in a send of {} B to rank {} (tag {}), which {}", who, call.bytes,
-                     call.peer, call.tag, why);
+  return fmt::format("in a send of {} B to rank {} (tag {}), which {}", event.bytes, event.peer,
+                     event.tag, why);
+}
+
+std::string Replayer::describe_wait() const {
+  const Event& event = probed_ ? *probed_ : awaited_->call;
+  const CallSite& site = shared_.recording.site_of(event);
+  return fmt::format("rank {} waits {}{}{}{}{}", times_.rank, describe_call(event),
+                     site.call.empty() ? "" : "; that is ", site.call,
+                     site.place.empty() ? "" : " in ", site.place);
 }
 
 }  // namespace gridcube::replay

@@ -5,11 +5,9 @@
 #include <unordered_map>
 
 #include "network/collective_run.hpp"
-#include "replay/event_codec.hpp"
+#include "replay/recording.hpp"
 
 namespace gridcube::replay {
-
-using network::Rank;
 
 // Where one recorded rank's time went.
 struct RankTimes {
@@ -21,7 +19,15 @@ struct RankTimes {
   Duration waiting{};
   // Of those two, what passed in tests, after which the real program would have gone on.
   Duration in_tests{};
+  // By `Idle`.
+  std::array<Duration, idle_kinds> idle{};
   std::int64_t events = 0;
+
+  Duration idle_in(Idle kind) const { return idle[static_cast<std::size_t>(kind)]; }
+  // Replayed as the time that it took.
+  Duration copied() const {
+    return idle_in(Idle::sleep) + idle_in(Idle::file) + idle_in(Idle::untraced_call);
+  }
 };
 
 // Point-to-point messages from one recorded rank to another.
@@ -32,11 +38,11 @@ struct Flow {
   std::int64_t bytes = 0;
 };
 
-// A send, a receive or a collective that has not been waited for.
+// What has not been waited for: a collective, or some transfers.
 struct OpenRequest final : network::Request {
-  void on_sent() override { has_ended = true; }
+  void on_sent() override { --transfers; }
   void on_received(Message message, std::int64_t /*number*/) override {
-    has_ended = true;
+    --transfers;
     slowdown = message.head<network::Transit>().slowdown;
   }
 
@@ -46,10 +52,12 @@ struct OpenRequest final : network::Request {
     std::optional<network::CollectiveRun> run;
   };
 
-  bool is_over() const { return collective ? collective->run->has_ended() : has_ended; }
+  bool is_over() const { return collective ? collective->run->has_ended() : transfers == 0; }
 
   Event call;
-  bool has_ended = false;
+  std::int32_t transfers = 0;
+  // Whose overhead the processor pays when it has waited.
+  std::int32_t receives = 0;
   // Of the message that it received.
   float slowdown = 1;
   std::unique_ptr<Collective> collective;
@@ -63,7 +71,9 @@ struct Shared {
     std::optional<network::Layout> layout;
   };
 
-  const StreamReader& recording;
+  const Recording& recording;
+  // Each step takes as long as it usually does.
+  bool is_steady;
   // By recorded rank, its rank in the network.
   std::span<const Rank> places;
   // By a communicator's identity, so that its members are kept once.
@@ -109,6 +119,15 @@ class Replayer final : public network::Endpoint {
   void await_or_keep(OpenRequest& request);
   void start_send(const Event& event);
   void start_collective(const Event& event);
+  void start_with_neighbours(const Event& event);
+  void start_one_sided(const Event& event);
+  // Gathers the transfers that the next flush of this communicator waits for.
+  OpenRequest& unflushed(std::int32_t communicator);
+  void await(std::int64_t request);
+  void pass_time(const Event& event);
+  void define_communicator(const Event& event);
+  network::Outgoing outgoing_of(const Event& event);
+  std::string describe_call(const Event& event) const;
 
   Shared& shared_;
   EventReader events_;
@@ -117,6 +136,7 @@ class Replayer final : public network::Endpoint {
   boost::container::flat_map<Rank, Flow> flows_;
   std::vector<Communicator> communicators_;
   std::vector<Event> parts_;
+  // By request, and below 0 by the communicator that flushes them.
   absl::flat_hash_map<std::int64_t, OpenRequest*> open_;
   std::int32_t open_collectives_ = 0;
 

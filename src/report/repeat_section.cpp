@@ -32,8 +32,9 @@ Texts made_from(const StoredRun& stored) {
 std::string launch_line(const Record& run) {
   std::string line = run.text("command_line");
   if (run.number("ranks_started") == 1 || !line.starts_with("gridcube ")) return line;
-  return fmt::format("mpirun {}-n {} {}",
-                     run.number("oversubscribed") != 0 ? "--oversubscribe " : "",
+  const bool needs_leave =
+      run.number("oversubscribed") != 0 && !run.text("mpi_library").starts_with("MPICH");
+  return fmt::format("mpirun {}-n {} {}", needs_leave ? "--oversubscribe " : "",
                      run.text("ranks_started"), line);
 }
 

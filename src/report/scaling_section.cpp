@@ -226,6 +226,19 @@ void add_family(Page& page, std::vector<Curve> curves) {
   for (const Curve& curve : curves) add_curve_table(page, curve);
 }
 
+// Of the smallest and the largest recording.
+void describe_caveats(Page& page, const Runs& family) {
+  const Runs runs = runs_with(family, "caveats");
+  if (runs.empty()) return;
+  const auto processes = [](const StoredRun* run) { return run->attributes.number("processes"); };
+  Runs ends{std::ranges::min(runs, {}, processes), std::ranges::max(runs, {}, processes)};
+  if (ends[0] == ends[1]) ends.pop_back();
+  for (const StoredRun* run : ends) {
+    if (const std::string text = run->attributes.text("caveats"); !text.empty())
+      page.paragraph(fmt::format("On {} ranks: {}", processes(run), text));
+  }
+}
+
 }  // namespace
 
 void add_scaling(Page& page, const Runs& all, double least_efficiency) {
@@ -243,6 +256,7 @@ void add_scaling(Page& page, const Runs& all, double least_efficiency) {
     const auto compute_note = [](const Record& run) { return run.text("compute_note"); };
     for (const Runs& alike : group_runs(runs_with(family, "compute_note"), compute_note))
       page.paragraph(compute_note(alike[0]->attributes));
+    describe_caveats(page, family);
     std::vector<Curve> curves;
     for (const Runs& runs : groups) {
       curves.push_back(make_curve(runs, differences.name(runs[0]->attributes), least_efficiency));

@@ -6,7 +6,7 @@
 namespace gridcube {
 namespace {
 
-constexpr hdf5::Format recording_format{"gridcube-recording", "recording", 2};
+constexpr hdf5::Format recording_format{"gridcube-recording", "recording", 3};
 
 }  // namespace
 
@@ -40,7 +40,7 @@ void StreamWriter::append(std::span<const std::uint8_t> bytes) {
 void StreamWriter::publish(const Record& attributes) {
   hdf5::writing(state_->pending.target(), [&] {
     state_->stream->close();
-    hdf5::write_attributes(state_->file, recording_format.attributes().include(attributes));
+    hdf5::write_attributes(state_->file, Record(attributes).include(recording_format.attributes()));
     state_->file.close();
   });
   state_->pending.publish();

@@ -10,6 +10,7 @@
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/text.hpp"
 #include "runtime/engines.hpp"
+#include "runtime/launcher.hpp"
 #include "runtime/session.hpp"
 
 namespace gridcube {
@@ -78,9 +79,9 @@ void require_memory(World& world, int ranks_used, double bytes, std::int64_t cou
 }
 
 Error wrong_rank_count(const World& world, std::string_view need, int ranks) {
-  return bad_input(
-      "{}, but {} started.\nUse `mpirun --oversubscribe -n {}`, or add `--clock virtual`.", need,
-      world.size() == 1 ? "1 rank was" : fmt::format("{} ranks were", world.size()), ranks);
+  return bad_input("{}, but {} started.\nUse `{} -n {}`, or add `--clock virtual`.", need,
+                   world.size() == 1 ? "1 rank was" : fmt::format("{} ranks were", world.size()),
+                   mpirun(true), ranks);
 }
 
 Run label_run(const World& world, Clock clock, int ranks_used, std::uint64_t seed, Duration wall) {

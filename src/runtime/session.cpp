@@ -9,24 +9,16 @@
 #include <numeric>
 #include <thread>
 
+#include "runtime/launcher.hpp"
+
 namespace gridcube {
 namespace {
 
 using namespace std::chrono_literals;
 
-int number_in(const char* variable, int otherwise) {
-  const char* text = std::getenv(variable);
-  return text == nullptr ? otherwise : static_cast<int>(std::strtol(text, nullptr, 10));
-}
-
-bool has_launcher() {
-  return boost::mpi::environment::initialized() || std::getenv("PMIX_RANK") != nullptr ||
-         std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_RANK") != nullptr;
-}
-
 // Skips the search for a fabric, which on a cluster would bypass it. The user's own values stay.
 void tune_for_one_host() {
-  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE", 0) != number_in("OMPI_COMM_WORLD_SIZE", -1)) return;
+  if (launcher_ranks_here() != launcher_ranks()) return;
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("HWLOC_COMPONENTS", "-linuxio,-pci", 0);
 }
@@ -34,19 +26,17 @@ void tune_for_one_host() {
 // MPI_Init and MPI_Finalize poll with short sleeps. Stretching those lets 250 ranks start on two
 // cores in a third of the time; with a core for each rank it would only delay them.
 void relax_timers_if_crowded() {
-  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE", 0) > 4L * std::thread::hardware_concurrency()) {
+  if (launcher_ranks_here() > 4L * std::thread::hardware_concurrency()) {
     prctl(PR_SET_TIMERSLACK, Duration{20ms}.count());
   }
 }
 
 void refuse_separate_tasks(int ranks) {
-  // mpirun starts its daemons as a step, whose task count its ranks inherit.
-  const int tasks = std::getenv("OMPI_COMM_WORLD_SIZE") ? 1 : number_in("SLURM_STEP_NUM_TASKS", 1);
-  if (ranks == 1 && tasks > 1) {
+  if (const int tasks = launcher_ranks().value_or(1); ranks == 1 && tasks > 1) {
     throw bad_input(
-        "Slurm started {} tasks, but MPI sees only one rank in each.\n"
-        "Launch with `srun --mpi=pmix`, or with `mpirun`.",
-        tasks);
+        "the launcher started {} tasks, but MPI sees only one rank in each.\n"
+        "Launch with `srun --mpi={}`, or with this MPI's own `mpirun`.",
+        tasks, is_open_mpi() ? "pmix" : "pmi2");
   }
 }
 
@@ -84,16 +74,13 @@ std::vector<Message> await_messages(Transport& transport, std::size_t count) {
 
 }  // namespace
 
-int launcher_rank() {
-  return number_in("PMIX_RANK", number_in("PMI_RANK", number_in("SLURM_PROCID", 0)));
-}
-
 World::Session::Session(bool joins_mpi) {
   std::vector<Site> sites{Site::here()};
-  if (joins_mpi && has_launcher()) {
+  if (joins_mpi && (boost::mpi::environment::initialized() || has_launcher())) {
     tune_for_one_host();
     relax_timers_if_crowded();
     environment.emplace(boost::mpi::threading::funneled, false);
+    if (launcher_crowds_cores()) mpich_yield.emplace();
     ranks.emplace(boost::mpi::communicator{}, boost::mpi::comm_duplicate);
     // Boost.MPI makes MPI return its errors, which our own calls would then pass over.
     MPI_Comm_set_errhandler(*ranks, MPI_ERRORS_ARE_FATAL);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gridcube/runtime/world.hpp"
+#include "runtime/mpich_yield.hpp"
 #include "runtime/transport.hpp"
 
 namespace gridcube {
@@ -22,6 +23,7 @@ struct World::Session {
 
   // The first two are empty without a launcher.
   std::optional<boost::mpi::environment> environment;
+  std::optional<MpichYield> mpich_yield;
   std::optional<boost::mpi::communicator> ranks;
   int rank = 0;
   int useful_virtual_ranks = 1;

@@ -53,16 +53,16 @@ Unused Sweep::unused() const {
   return everywhere;
 }
 
-std::map<std::string, std::string> files_read_at(const Settings& point, Parameters parameters) {
-  std::map<std::string, std::string> files;
+std::map<std::string, Texts> files_read_at(const Settings& point, Parameters parameters) {
+  std::map<std::string, Texts> files;
   for (const Parameter* parameter : parameters) {
-    if (parameter->form == Parameter::Form::path && point.has(*parameter))
-      files.emplace(parameter->name, point.text(*parameter));
+    if (parameter->names_files() && point.has(*parameter))
+      files.emplace(parameter->name, point.paths(*parameter));
   }
   const bool names_topology = point.has(topology_parameter) || files.contains("machine");
   if (names_topology && !files.contains("platform")) {
     if (std::string file = read_platform(point).topology.file; !file.empty())
-      files.emplace(topology_parameter.name, std::move(file));
+      files.emplace(topology_parameter.name, Texts{std::move(file)});
   }
   return files;
 }
@@ -76,8 +76,11 @@ Record ingredients_of(const Settings& point, Parameters parameters) {
       record.set(parameter_key(*parameter), parameter_value(text, parameter->unit));
     }
   }
-  for (const auto& [name, file] : files_read_at(point, parameters))
-    record.set(digest_key(name), digest_of_file(file));
+  for (const auto& [name, files] : files_read_at(point, parameters)) {
+    std::string digests;
+    for (const std::string& file : files) digests += digest_of_file(file);
+    record.set(digest_key(name), files.size() > 1 ? digest_of(digests) : digests);
+  }
   std::string plugins;
   for (const Plugin& plugin : loaded_plugins()) plugins += plugin.digest;
   if (!plugins.empty()) record.set(digest_key("plugins"), digest_of(plugins));
@@ -89,8 +92,10 @@ std::string command_line_of(const Subject& subject, const Settings& settings) {
   for (const Parameter* parameter : subject.parameters) {
     if (!settings.has(*parameter)) continue;
     if (parameter->form != Parameter::Form::flag) {
-      line += parameter == subject.operand ? " " : fmt::format(" --{} ", parameter->name);
-      line += shell_quote(settings.text(*parameter));
+      if (parameter != subject.operand) line += fmt::format(" --{}", parameter->name);
+      const bool are_several = settings.paths(*parameter).size() > 1;
+      line +=
+          ' ' + (are_several ? settings.text(*parameter) : shell_quote(settings.text(*parameter)));
     } else if (settings.flag(*parameter)) {
       line += fmt::format(" --{}", parameter->name);
     }

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 
+#include "runtime/launcher.hpp"
 #include "runtime/shared_memory.hpp"
 
 namespace gridcube {
@@ -93,13 +94,31 @@ void Transport::regroup(const std::vector<Grouping>& groupings) {
   channels_[0].communicator.barrier();
 }
 
+// With MPICH 4.3 over UCX, a posted wildcard receive loses messages when they come both from this
+// host and from others. So there a receive is posted only for a frame that a probe has found.
 void Transport::listen(std::size_t channel) {
+  receives_[channel] = MPI_REQUEST_NULL;
+  if (!is_open_mpi()) return;
   MPI_Irecv(channels_[channel].inbox.data(), frame_capacity, MPI_BYTE, MPI_ANY_SOURCE, frame_tag,
             channels_[channel].communicator, &receives_[channel]);
 }
 
+void Transport::probe_idle_channels() {
+  for (std::size_t channel = 0; channel < receives_.size(); ++channel) {
+    if (receives_[channel] != MPI_REQUEST_NULL) continue;
+    int found = 0;
+    MPI_Message frame = MPI_MESSAGE_NULL;
+    MPI_Improbe(MPI_ANY_SOURCE, frame_tag, channels_[channel].communicator, &found, &frame,
+                MPI_STATUS_IGNORE);
+    if (found != 0)
+      MPI_Imrecv(channels_[channel].inbox.data(), frame_capacity, MPI_BYTE, &frame,
+                 &receives_[channel]);
+  }
+}
+
 void Transport::stop_listening() {
   for (MPI_Request& request : receives_) {
+    if (request == MPI_REQUEST_NULL) continue;
     MPI_Cancel(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
@@ -178,7 +197,9 @@ bool Transport::receive(std::vector<Message>& messages) {
   // Open MPI looks at the requests before it makes progress, so the first test after an arrival
   // misses.
   for (int test = 0; test < 2 && arrived == 0; ++test) {
+    probe_idle_channels();
     MPI_Testany(static_cast<int>(receives_.size()), receives_.data(), &channel, &arrived, &status);
+    if (channel == MPI_UNDEFINED) arrived = 0;
   }
   if (arrived == 0) return false;
 

@@ -61,6 +61,7 @@ class Transport {
   };
 
   void listen(std::size_t channel);
+  void probe_idle_channels();
   void stop_listening();
   Bytes& frame_for(int rank);
   void send_frame(int rank, Parcel large = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/mpi/collectives.hpp>
+#include <cstring>
 #include <numeric>
 
 #include "runtime/session.hpp"
@@ -42,7 +43,8 @@ std::string World::mpi_library() const {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   if (session_->ranks) MPI_Get_library_version(text.data(), &length);
-  return text.data();
+  // MPICH goes on for many lines.
+  return {text.data(), std::strcspn(text.data(), "\n")};
 }
 
 void World::together(const std::function<void()>& work) {

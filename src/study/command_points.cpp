@@ -79,7 +79,8 @@ class CommandPart {
         line_(command.text, holes.names),
         weak_(part.take("scaling").value_or(Placed{"strong"}).read(parse_is_weak)),
         inputs_(part.take_items("inputs")),
-        repeat_(part.take_count("repeat", records ? 1 : 3)) {
+        repeat_(part.take_count("repeat", 3)) {
+    if (records) take_startup(part);
     command.read([&](std::string_view text) { refuse_holes_without_keys(text, holes.names); });
     const auto size = part.take(weak_ ? "size-per-rank" : "size");
     if (size.has_value() != line_.has("size")) {
@@ -105,6 +106,13 @@ class CommandPart {
     OwnCommand own{command_.text, line_with(values_at(ranks)), time_pattern_, repeat_,
                    files_with(values_at(ranks))};
     command_.read([&](std::string_view /*pattern*/) { divide_line(own.line); });
+    if (startup_) {
+      own.startup_line = startup_->read([&](std::string_view pattern) {
+        return ShellTemplate(pattern, holes.names).fill(values_at(ranks));
+      });
+      startup_->read([&](std::string_view /*pattern*/) { divide_line(own.startup_line); });
+      own.parameters.set(parameter_key("startup-command"), startup_->text);
+    }
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       if (inputs_[i]
               .read([&](std::string_view /*pattern*/) {
@@ -147,6 +155,12 @@ class CommandPart {
     return is_padded || has_idle_zero || text.ends_with('%') ? text : value;
   }
 
+  void take_startup(Part& part) {
+    startup_ = part.take("startup");
+    if (startup_)
+      startup_->read([&](std::string_view text) { refuse_holes_without_keys(text, holes.names); });
+  }
+
   std::string line_with(const Texts& values) const {
     return command_.read([&](std::string_view /*pattern*/) { return line_.fill(values); });
   }
@@ -167,6 +181,7 @@ class CommandPart {
   std::vector<Placed> inputs_;
   std::int64_t repeat_;
   std::string time_pattern_;
+  std::optional<Placed> startup_;
 };
 
 }  // namespace

@@ -72,13 +72,23 @@ fs::path Folder::file(std::string_view key, std::string_view ending) const {
   return points() / fmt::format("{}{}", key, ending);
 }
 
-fs::path Folder::recording(const OwnCommand& own, std::int64_t repeat) const {
-  return file(own.key, fmt::format(".{}.recording", repeat));
+Texts Folder::recordings(const OwnCommand& own, Recorded what) const {
+  Texts files;
+  if (what == Recorded::startup && own.startup_line.empty()) return files;
+  for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat)
+    files.push_back(file(
+        own.key,
+        fmt::format(".{}.{}", repeat, what == Recorded::run ? "recording" : "startup.recording")));
+  return files;
 }
 
 Settings Folder::settings_of(const Point& point) const {
   Settings settings = point.settings;
-  if (point.anchor) replay::set_anchor_recording(settings, recording(point.anchor->own.value(), 0));
+  if (!point.anchor) return settings;
+  const OwnCommand& own = point.anchor->own.value();
+  replay::set_anchor_files(settings, replay::parameter::recording, recordings(own, Recorded::run));
+  replay::set_anchor_files(settings, replay::parameter::startup,
+                           recordings(own, Recorded::startup));
   return settings;
 }
 
@@ -153,13 +163,15 @@ Texts Folder::watched_by(const Point& point) const {
   }
   if (point.subject == nullptr) return names;
   const Settings settings = point.subject->plan(point.settings).points.front();
-  for (const auto& [name, file] : files_read_at(settings, point.subject->parameters))
-    names.push_back(file);
-  if (const auto anchor = replay::read_anchor(settings)) {
-    for (const auto& [name, file] : files_read_at(anchor->point, point.subject->parameters)) {
-      if (std::ranges::count(names, file) == 0) names.push_back(file);
+  const auto add_files_of = [&](const Settings& reader) {
+    for (const auto& [name, files] : files_read_at(reader, point.subject->parameters)) {
+      for (const std::string& file : files) {
+        if (std::ranges::count(names, file) == 0) names.push_back(file);
+      }
     }
-  }
+  };
+  add_files_of(settings);
+  if (const auto anchor = replay::read_anchor(settings)) add_files_of(anchor->point);
   for (const Plugin& plugin : loaded_plugins()) names.push_back(plugin.file);
   return names;
 }
@@ -180,8 +192,8 @@ bool Folder::is_present(const Point& point, const fs::path& result) const try {
 
 bool Folder::has_recordings(const Point& point) const {
   const OwnCommand& own = point.own.value();
-  for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat) {
-    if (!is_recording(recording(own, repeat))) return false;
+  for (const Recorded what : {Recorded::run, Recorded::startup}) {
+    if (!std::ranges::all_of(recordings(own, what), is_recording)) return false;
   }
   const auto files = read_files(recording_files(own));
   return files && are_unchanged(own, *files);

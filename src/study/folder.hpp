@@ -7,6 +7,8 @@
 
 namespace gridcube::study {
 
+enum class Recorded { run, startup };
+
 Table file_table(const std::vector<WatchedFile>& files);
 
 // A study's results. `points/KEY.h5` is a point's present result, and `KEY.failed.h5` its failure.
@@ -18,13 +20,14 @@ class Folder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path points() const { return path_ / "points"; }
   std::filesystem::path file(std::string_view key, std::string_view ending) const;
-  std::filesystem::path recording(const OwnCommand& own, std::int64_t repeat) const;
+  // One for each repeat.
+  Texts recordings(const OwnCommand& own, Recorded what) const;
   // What the recordings were made from. It is written last.
   std::filesystem::path recording_files(const OwnCommand& own) const {
     return file(own.key, ".files");
   }
 
-  // A point's own, and where its anchor's recording is.
+  // A point's own, and where its anchor's recordings are.
   Settings settings_of(const Point& point) const;
 
   // Those that exist now, outside this folder.

@@ -7,6 +7,7 @@
 #include "core/signals.hpp"
 #include "gridcube/core/process.hpp"
 #include "gridcube/core/quantity.hpp"
+#include "runtime/launcher.hpp"
 
 namespace gridcube::study {
 namespace {
@@ -30,9 +31,10 @@ std::string launcher_of(const Point& point) {
   if (launcher.empty()) {
     const bool crowded = std::getenv("SLURM_JOB_ID") == nullptr &&
                          point.ranks * point.threads > std::ssize(Site::here().cores);
-    launcher = crowded ? "mpirun --oversubscribe --bind-to none" : "mpirun";
+    launcher = mpirun(crowded) + (crowded ? " --bind-to none" : "");
     if (point.threads > 1 && !crowded)
-      launcher += fmt::format(" --map-by slot:PE={}", point.threads);
+      launcher += fmt::format(
+          " {}{}", is_open_mpi() ? "--map-by slot:PE=" : "--bind-to core:", point.threads);
   }
   return fmt::format("{} -n {}", launcher, point.ranks);
 }

@@ -110,10 +110,23 @@ Run time_own_command(const Point& point, const Folder& folder) {
   return run;
 }
 
-std::string record_script(const Point& point, std::string_view program, const fs::path& recording) {
-  return divide_line(point.own.value().line)
-      .script(fmt::format("{} {} record --force --out {} --", launcher_of(point), program,
-                          quoted(recording)));
+struct RecordingLaunch {
+  std::string line;
+  fs::path file;
+
+  std::string script(const Point& point, std::string_view program) const {
+    return divide_line(line).script(
+        fmt::format("{} {} record --force --out {} --", launcher_of(point), program, quoted(file)));
+  }
+};
+
+std::vector<RecordingLaunch> launches_of(const OwnCommand& own, const Folder& folder,
+                                         std::int64_t repeat) {
+  std::vector<RecordingLaunch> launches;
+  if (!own.startup_line.empty())
+    launches.push_back({own.startup_line, folder.recordings(own, Recorded::startup)[repeat]});
+  launches.push_back({own.line, folder.recordings(own, Recorded::run)[repeat]});
+  return launches;
 }
 
 // Gives what the recordings were made from.
@@ -125,9 +138,10 @@ Run make_or_reuse_recordings(const Point& point, const Folder& folder, const fs:
   if (!folder.has_recordings(point)) {
     fs::remove(about);
     const Run files = watch_launches(own, folder, [&](std::int64_t repeat) {
-      const fs::path recording = folder.recording(own, repeat);
-      fs::remove(recording);
-      launch(point, record_script(point, quoted(own_program()), recording), log);
+      for (const RecordingLaunch& recording : launches_of(own, folder, repeat)) {
+        fs::remove(recording.file);
+        launch(point, recording.script(point, quoted(own_program())), log);
+      }
     });
     ResultWriter writer(about, true);
     writer.add(files);
@@ -159,30 +173,35 @@ void record_and_replay(World& world, const Point& point, const Folder& folder,
   const fs::path log = folder.file(point.key, ".log");
   if (point.anchor) make_or_reuse_recordings(*point.anchor, folder, log);
   const Run files = make_or_reuse_recordings(point, folder, log);
+  Settings settings = folder.settings_of(point);
+  settings.set_paths(replay::parameter::recording, folder.recordings(own, Recorded::run));
+  // They are repeats, even if the program changes a file that it names.
+  if (settings.text(replay::parameter::merge) == replay::parameter::merge.fallback)
+    settings.set(replay::parameter::merge, "all");
+  if (!own.startup_line.empty())
+    settings.set_paths(replay::parameter::startup, folder.recordings(own, Recorded::startup));
+  std::string command_line;
   for (std::int64_t repeat = 0; repeat < own.repeat; ++repeat) {
-    const fs::path recording = folder.recording(own, repeat);
-    Settings settings = folder.settings_of(point);
-    settings.set(replay::parameter::recording, recording);
-    const std::string command_line =
-        fmt::format("{} && {}{}", record_script(point, "gridcube", recording),
-                    command_line_of(*point.subject, settings), plugin_options());
-    sweep_here(world, point, settings, [&](Run run) {
-      if (run.summary["processes"] != Value{point.ranks})
-        throw run_failed(
-            "The program saw {} of its {} ranks.\nBuild it with the MPI that launches it.",
-            run.summary.text("processes"), point.ranks);
-      run.summary.include(own.summary);
-      // The line changes with the rank count, and its pattern does not.
-      run.provenance.include(own.parameters)
-          .include(files.provenance)
-          .set("recorded_command", own.pattern)
-          .set(parameter_key("recorded-command"), Value{})
-          .set("command_line", command_line);
-      run.tables.push_back(files.tables[0]);
-      add_fingerprint(run, RunKind::replay);
-      writer.add(run);
-    });
+    for (const RecordingLaunch& recording : launches_of(own, folder, repeat))
+      command_line += recording.script(point, "gridcube") + " && ";
   }
+  command_line += command_line_of(*point.subject, settings) + plugin_options();
+  sweep_here(world, point, settings, [&](Run run) {
+    if (run.summary["processes"] != Value{point.ranks})
+      throw run_failed(
+          "The program saw {} of its {} ranks.\nBuild it with the MPI that launches it.",
+          run.summary.text("processes"), point.ranks);
+    run.summary.include(own.summary);
+    // The line changes with the rank count, and its pattern does not.
+    run.provenance.include(own.parameters)
+        .include(files.provenance)
+        .set("recorded_command", own.pattern)
+        .set(parameter_key("recorded-command"), Value{})
+        .set("command_line", command_line);
+    run.tables.push_back(files.tables[0]);
+    add_fingerprint(run, RunKind::replay);
+    writer.add(run);
+  });
 }
 
 }  // namespace

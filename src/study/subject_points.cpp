@@ -29,7 +29,7 @@ void check_readable(const std::string& file) {
 
 // A list of files or of truths cannot be typed as one option.
 std::vector<Placed> take_values(Part& part, const Parameter& parameter) {
-  if (parameter.form == Parameter::Form::path || parameter.form == Parameter::Form::flag)
+  if (parameter.names_files() || parameter.form == Parameter::Form::flag)
     return part.take_items(parameter.name);
   const std::optional<Placed> value = part.take(parameter.name);
   return value ? std::vector{*value} : std::vector<Placed>{};
@@ -119,7 +119,7 @@ std::vector<Settings> take_options(Part& part, const Subject& subject, const Set
     for (const Parameter* parameter : subject.parameters) {
       const bool is_shipped = parameter == &machine_parameter::machine &&
                               find_shipped_machine(options.text(*parameter));
-      if (parameter->form == Parameter::Form::path && options.has(*parameter) && !is_shipped)
+      if (parameter->names_files() && options.has(*parameter) && !is_shipped)
         options.get(*parameter, check_readable);
     }
   }

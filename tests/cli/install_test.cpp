@@ -12,7 +12,7 @@ std::string consumer(const char* finding) {
 }
 
 TEST_F(Shell, ThePackageRunsOutsideTheCheckoutAndIsFoundByCMake) {
-  if (sh("command -v dpkg-shlibdeps && test ! -e " + shell_quote(SOURCE_DIR "/.conda")).status != 0)
+  if (sh("command -v dpkg-shlibdeps && test $(command -v mpirun) -ef /usr/bin/mpirun").status != 0)
     GTEST_SKIP() << "a .deb needs Debian's tools and libraries";
   const Finished packed = sh(console_of("docs/installing") +
                              ".local/bin/gridcube --version; dpkg-deb -x gridcube_*.deb root; "

@@ -3,9 +3,11 @@
 #include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
 
 #include "gridcube/core/text.hpp"
+#include "runtime/launcher.hpp"
 #include "support/support.hpp"
 
 namespace gridcube::test {
@@ -37,7 +39,11 @@ struct Finished {
 // A user's shell in an empty folder, with the program and the scripts on its path.
 class Shell : public testing::Test {
  protected:
-  Finished sh(const std::string& command) const {
+  // Commands are written for Open MPI. MPICH's launcher needs none of these options.
+  Finished sh(std::string command) const {
+    if (!is_open_mpi())
+      command = std::regex_replace(command,
+                                   std::regex(" --oversubscribe| --mca mpi_yield_when_idle 1"), "");
     const Scratch streams;
     const std::string script = fmt::format(
         "cd {} && PATH={}:$PATH:{}/scripts && {{\n{}\n}} >{}/out 2>{}/err </dev/null",
@@ -54,6 +60,7 @@ class Shell : public testing::Test {
 class Hosts : public Shell {
  protected:
   void SetUp() override {
+    if (!is_open_mpi()) GTEST_SKIP() << "test hosts are launched with Open MPI's options";
     if (sh("unshare --net --mount true").status != 0) GTEST_SKIP() << "test hosts need root";
     ASSERT_EQ(sh("local-hosts start hosts 4").status, 0);
   }
@@ -83,7 +90,10 @@ class Slurm : public Shell {
                     own_mpi, shell_quote(SOURCE_DIR "/slurm"), command));
   }
 
-  static constexpr auto own_mpi = "unset OMPI_MCA_btl OMPI_MCA_plm OMPI_MCA_oob_tcp_if_include; ";
+  static std::string srun() { return is_open_mpi() ? "srun --mpi=pmix" : "srun --mpi=pmi2"; }
+
+  static constexpr auto own_mpi =
+      "unset OMPI_MCA_btl OMPI_MCA_plm OMPI_MCA_oob_tcp_if_include UCX_TLS HYDRA_IFACE; ";
 };
 
 }  // namespace gridcube::test

@@ -6,7 +6,9 @@ namespace gridcube::test {
 TEST_F(Slurm, BatchScriptsWorkAsTheyStandUnderBothLaunchers) {
   const auto runs = in_cluster(
                         "set -e; sbatch --wait $scripts/balance.sbatch >&2\n"
-                        "LAUNCHER='srun --mpi=pmix' sbatch --wait $scripts/balance.sbatch --tasks "
+                        "LAUNCHER='" +
+                        srun() +
+                        "' sbatch --wait $scripts/balance.sbatch --tasks "
                         "99 --time-scale 1e4 >&2\n"
                         "gridcube export balance-*.h5 --format json")
                         .json();
@@ -33,8 +35,10 @@ TEST_F(Slurm, ACancelledStudyResumesWithoutRepeatingAPoint) {
   folder.write("s.toml",
                "command = './pi {size}'\nranks = [1, 8, 16]\nsize = [1e7, 2e7]\nrepeat = "
                "2\ntime_pattern = 'mpi_time_s\": ([^}]+)'\n"
-               "launcher = 'srun --mpi=pmix'\n[slurm]\npartition = 'test'\ntime = "
-               "'5min'\nranks_per_node = 4");
+               "launcher = '" +
+                   srun() +
+                   "'\n[slurm]\npartition = 'test'\ntime = "
+                   "'5min'\nranks_per_node = 4");
   const std::string stamps = "stat -c '%n %i %y' out/points/????????????????.h5";
   const Finished first = in_cluster(
       "gridcube study s.toml --out out --slurm >&2; until compgen -G 'out/points/*.h5' >&2; do "

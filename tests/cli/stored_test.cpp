@@ -33,7 +33,8 @@ TEST_F(Stored, AResultOfTheSecondVersionKeepsItsKindAndBaseline) {
 
 TEST_F(Stored, ARecordingOfEachVersionReplays) {
   std::filesystem::copy(SOURCE_DIR "/tests/stored/2/recording.h5", folder.path() / "second.h5");
-  for (const std::string file : {"recording.h5", "second.h5"}) {
+  std::filesystem::copy(SOURCE_DIR "/tests/stored/3/recording.h5", folder.path() / "third.h5");
+  for (const std::string file : {"recording.h5", "second.h5", "third.h5"}) {
     const auto run = sh("gridcube replay --json " + file).json().at(0);
     EXPECT_EQ(run["point_to_point_messages"], 20) << file;
     EXPECT_EQ(run["point_to_point_bytes"], 2 * 100'072) << file;

@@ -60,7 +60,7 @@ class FarmKiller : public Farm {
   // Resumes until a farm gets to its end.
   void expect_only_line_2_to_fail(int ranks, const std::string& list, const std::string& output) {
     Finished run;
-    for (int round = 0; round < 5 && run.out.empty(); ++round)
+    for (int round = 0; round < 5 && !run.out.starts_with('{'); ++round)
       run = sh(farm_on(ranks, list + " --journal j"));
     EXPECT_EQ(std::get<1>(farm_counts(run)), 1);
     EXPECT_THAT(run.err, HasSubstr("\n2, killed its rank"));

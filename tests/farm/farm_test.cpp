@@ -49,9 +49,8 @@ TEST_F(Farm, KeepsValuesAsTextAndOutputWhole) {
 }
 
 TEST_F(Farm, EndsAWholeProcessGroupAndCapsRetries) {
-  folder.write("list",
-               "echo $GRIDCUBE_TRY >> tries; sleep 86399.1 & sleep 86399.1\nkill 0\nmpirun "
-               "--oversubscribe -n 2 gridcube ranks --out nested.h5");
+  folder.write("list", "echo $GRIDCUBE_TRY >> tries; sleep 86399.1 & sleep 86399.1\nkill 0\n" +
+                           mpirun(true) + " -n 2 gridcube ranks --out nested.h5");
   const Finished run = sh(farm_on(2, "list --timeout 3s --retries 1"));
   EXPECT_EQ(farm_counts(run), std::tuple(1, 2, 0));
   EXPECT_THAT(run.err, HasSubstr("1, status 124 (time-out)"));

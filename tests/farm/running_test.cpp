@@ -62,8 +62,8 @@ TEST_F(Farm, AKilledCommandIsNeverDone) {
 }
 
 TEST_F(Farm, OnlyTheLaunchersOwnVariablesGo) {
-  const std::string show = "env | grep -E '^(OMPI|PMI|PRTE|HWLOC)' | sort";
-  folder.write("list", "mpicc --showme:command\n" + show);
+  const std::string show = "env | grep -E '^(OMPI|PMI|PRTE|HWLOC|MPI_LOCAL)' | sort";
+  folder.write("list", (is_open_mpi() ? "mpicc --showme:command\n" : "echo $OMPI_CC\n") + show);
   const std::string users =
       "export OMPI_CC=clang OMPI_MCA_coll_tuned_priority=40 PMIX_MCA_gds=hash; ";
   EXPECT_EQ(farm_counts(sh(users + farm_on(2, "list"))), std::tuple(2, 0, 0));

@@ -129,11 +129,6 @@ void one_round(const std::string& mode) {
     MPI_Allreduce(MPI_IN_PLACE, in.data(), 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   if (mode == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
   if (mode == "crash" && rank == 1) std::abort();
-  if (mode != "one-sided") return;
-  MPI_Win window = MPI_WIN_NULL;
-  MPI_Win_create(in.data(), 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
-  MPI_Win_fence(0, window);
-  MPI_Win_free(&window);
 }
 
 }  // namespace

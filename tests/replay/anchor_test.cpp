@@ -1,7 +1,6 @@
 // Recordings written event by event, against closed forms.
 #include "cli/shell.hpp"
-#include "gridcube/results/stream_file.hpp"
-#include "replay/event_codec.hpp"
+#include "replay/written_recordings.hpp"
 
 namespace gridcube::test {
 
@@ -9,17 +8,10 @@ class Anchored : public Shell {
  protected:
   // Each rank works, and then rank 0 sends 100 kB to rank 1: at 1 MB/s, the work and 0.1 s.
   void write_recording(const std::string& name, int ranks, double work_s) const {
-    StreamWriter writer(folder.path() / name, true);
-    for (int rank = 0; rank < ranks; ++rank) {
-      std::vector<std::uint8_t> bytes;
-      encode(replay::Event{.cpu_ns = from_seconds(work_s).count()}, bytes);
-      if (rank == 0) encode(replay::Event{replay::Op::send, 0, 1, 0, 0, 100'000}, bytes);
-      if (rank == 1) encode(replay::Event{replay::Op::receive}, bytes);
-      encode(replay::Event{}, bytes);
-      writer.start_stream();
-      writer.append(bytes);
-    }
-    writer.publish(Record{}.set("ranks", ranks).set("program", "app"));
+    std::vector all(ranks, Events{work(work_s)});
+    all[0].push_back(send_to(1, 100'000));
+    all[1].push_back(receive_from(0));
+    write_events(folder.path() / name, all);
   }
 
   void SetUp() override {
@@ -68,18 +60,9 @@ TEST_F(Anchored, WithoutAnAnchorComputeIsTheRecordingMachines) {
 
 TEST_F(Anchored, WorkThatHidesBehindATransferIsFoundPastTheBend) {
   // The time is the longer of 0.1 s and the work.
-  using replay::Op;
-  StreamWriter writer(folder.path() / "hidden.h5", true);
-  for (const replay::Event& start :
-       {replay::Event{Op::send, 0, 1, 0, 1, 100'000}, replay::Event{Op::receive, 0, 0, 0, 1}}) {
-    std::vector<std::uint8_t> bytes;
-    for (const replay::Event& event :
-         {start, {.cpu_ns = 1'000'000}, {.op = Op::wait, .request = 1}, {.cpu_ns = 1'000}, {}})
-      encode(event, bytes);
-    writer.start_stream();
-    writer.append(bytes);
-  }
-  writer.publish(Record{}.set("ranks", 2));
+  const auto after = [](Event start) { return Events{start, work(1e-3), wait_for(1), work(1e-6)}; };
+  write_events(folder.path() / "hidden.h5",
+               {after(send_to(1, 100'000, 1)), after(receive_from(0, 1))});
   EXPECT_NEAR(replays("hidden.h5 --anchor 2=0.2002").at(0)["compute_scale"], 200, 1e-3);
   EXPECT_NEAR(replays("hidden.h5 --anchor 2=0.10005").at(0)["compute_scale"], 50, 0.2);
 }

@@ -1,45 +1,9 @@
 // Recordings written event by event, against closed forms. A hop of 100 kB takes 0.1 s.
-#include "gridcube/replay/replay.hpp"
-#include "replay/event_codec.hpp"
-#include "support/support.hpp"
+#include "replay/written_recordings.hpp"
 
 namespace gridcube::test {
-namespace {
-
-using replay::Event;
-using replay::Op;
-using Events = std::vector<Event>;
 
 constexpr std::int64_t large = 100'000;
-
-Event work(double seconds) { return {.cpu_ns = from_seconds(seconds).count()}; }
-Event send_to(int peer, std::int64_t bytes, std::int64_t request = 0, int tag = 0) {
-  return {Op::send, 0, peer, tag, request, bytes};
-}
-Event receive_from(int peer, std::int64_t request = 0, int tag = 0) {
-  return {Op::receive, 0, peer, tag, request};
-}
-Event wait_for(std::int64_t request) { return {.op = Op::wait, .request = request}; }
-
-Record replayed(const std::vector<Events>& ranks, const std::string& options = "") {
-  const Scratch scratch;
-  StreamWriter writer(scratch.path() / "r.h5", false);
-  for (Events events : ranks) {
-    events.emplace_back();
-    std::vector<std::uint8_t> bytes;
-    for (const Event& event : events) encode(event, bytes);
-    writer.start_stream();
-    writer.append(bytes);
-  }
-  writer.publish(Record{}.set("ranks", std::ssize(ranks)));
-  return runs_of(replay::subject(),
-                 fmt::format("--recording {} --latency 0 --bandwidth 1MB/s --no-tolerance {}",
-                             (scratch.path() / "r.h5").string(), options))
-      .at(0)
-      .summary;
-}
-
-}  // namespace
 
 TEST(ReplayProtocol, DataMovesOnlyOnceItsReceiveIsPosted) {
   Events sender;
@@ -99,6 +63,14 @@ TEST(ReplayProtocol, ANonBlockingCollectiveAdvancesOnlyInsideCalls) {
   EXPECT_EQ(
       replayed(std::vector(4, rank), "--algorithm allreduce=recursive_doubling").number("time_s"),
       1.004);
+}
+
+TEST(ReplayProtocol, AGetTakesARoundTripAndAPutIsAcknowledged) {
+  for (const Op op : {Op::put, Op::get}) {
+    const Events origin{{.op = op, .peer = 3, .bytes = large}, work(0.05), {Op::flush}};
+    // Two hops of 0.1 s and 1 ms, and two of 1 ms the other way. The target takes no part.
+    EXPECT_EQ(replayed({origin, {}, {}, {}}, "--latency 1ms").number("time_s"), 0.204);
+  }
 }
 
 TEST(ReplayProtocol, PlacementDecidesWhatCrossesTheNetwork) {

@@ -40,7 +40,9 @@ int main() {
     const StreamReader file(folder.path() / name);
     replay::EventReader reader(file, rank);
     std::vector<replay::Event> all;
-    for (replay::Event event; reader.next(event);) all.push_back(event);
+    for (replay::Event event; reader.next(event);) {
+      if (event.op != Op::idle) all.push_back(event);
+    }
     // The first two define MPI_COMM_SELF.
     return {all.begin() + 2, all.end() - 1};
   }
@@ -68,7 +70,7 @@ TEST_F(Recorded, ATestMovesToALaterWaitOnItsVariable) {
     MPI_Waitany(1, r + 1, which, NONE); MPI_Waitsome(1, r, &flag, which, NONE);)");
   EXPECT_EQ(completions(), "| wait1 | test2 | wait3 wait4 | | wait6 wait5");
   EXPECT_THAT(StreamReader(folder.path() / "app.h5").attributes().text("mpi_library"),
-              HasSubstr("Open MPI v"));
+              HasSubstr(is_open_mpi() ? "Open MPI v" : "MPICH Version"));
 }
 
 TEST_F(Recorded, ATestStaysOnceItsVariableHasAnotherRequest) {

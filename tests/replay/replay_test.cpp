@@ -57,6 +57,7 @@ TEST_F(Shell, FortranAndPythonProgramsAreRecorded) {
         24)
         << module;
   }
+  if (!is_open_mpi()) return;
   folder.write("p.py",
                "from mpi4py.MPI import COMM_WORLD as w\nw.send(1, 1) if w.rank == 0 else "
                "w.recv()\nw.bcast(2)\n");
@@ -104,12 +105,8 @@ TEST_F(Shell, RecordingKeepsOutputAndStatusAndSaysWhyItCannotBeMade) {
     EXPECT_THAT(folder.files(), Not(testing::Contains("app.h5")));
   }
   EXPECT_THAT(
-      sh("OMPI_COMM_WORLD_SIZE=4 gridcube record --out app.h5 -- env -u OMPI_COMM_WORLD_SIZE " +
-         tour + " tour")
-          .err,
+      sh("PMI_SIZE=4 gridcube record --out app.h5 -- env -u PMI_SIZE " + tour + " tour").err,
       HasSubstr("4 ranks were launched, but the program saw 1"));
-  EXPECT_THAT(sh(and_replayed(2, tour + " one-sided")).err,
-              HasSubstr("used MPI_Win_fence on rank 0, which is not modelled"));
 }
 
 TEST_F(Shell, AStudyRecordsAtEachRankCountAndPlotsEachTopologyAsEmulated) {

@@ -14,7 +14,9 @@ TEST_F(Study, AFailureAnywhereInACommandFailsItsPoint) {
 }
 
 TEST_F(Study, NoOperatorTakesTheProgramFromTheLauncher) {
-  write_program("app", "echo \"$OMPI_COMM_WORLD_RANK of $OMPI_COMM_WORLD_SIZE\" | tee -a ranks");
+  write_program(
+      "app",
+      "echo \"$OMPI_COMM_WORLD_RANK$PMI_RANK of $OMPI_COMM_WORLD_SIZE$PMI_SIZE\" | tee -a ranks");
   for (const char* command : {"true && ./app", "true; ./app", "echo | ./app", "A=1 ./app",
                               "(./app)", "./app 2>&1 | tee log", "./app > log"}) {
     EXPECT_EQ(

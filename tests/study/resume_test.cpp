@@ -77,9 +77,10 @@ TEST_F(Study, WatchesAFileHoweverTheCommandNamesIt) {
 }
 
 TEST_F(Study, WatchesDeclaredInputsAndNotWhatARunWrites) {
-  write_program("app",
-                "date +%N | tee \"$1\" data/restart >> \"$2\"\n((OMPI_COMM_WORLD_SIZE == 1)) || "
-                "date +%N > \"$3\"");
+  write_program(
+      "app",
+      "date +%N | tee \"$1\" data/restart >> \"$2\"\n((OMPI_COMM_WORLD_SIZE + PMI_SIZE == 1)) || "
+      "date +%N > \"$3\"");
   const std::string text =
       "command = './app made old some'\nranks = [1, 2]\nrepeat = 2\ninputs = ['data', '*.cfg']";
   EXPECT_EQ(study(text, "mkdir data; touch old some data/mesh a.cfg"), Counts(2, 0, 0));
@@ -120,14 +121,16 @@ TEST_F(Study, FilesOfEachRankCountStillMakeOneCurve) {
 }
 
 TEST_F(Study, RecordsAgainOnlyWhenTheProgramOrItsInputChanges) {
-  write_program(
-      "app", fmt::format("((OMPI_COMM_WORLD_RANK)) || echo >> launches\nexec {} tour", mpi_tour));
+  write_program("app",
+                fmt::format("((OMPI_COMM_WORLD_RANK + PMI_RANK)) || echo >> launches\nexec {} tour",
+                            mpi_tour));
   const auto launches_after = [&](const std::string& options, const std::string& before = ":") {
     EXPECT_EQ(study("record = './app in.dat'\nranks = 2\nrepeat = 3\n" + options, before), ran_one);
     return folder.read("launches").size();
   };
   EXPECT_EQ(launches_after("bandwidth = '1GB/s'", "touch in.dat"), 3);
-  EXPECT_EQ(runs().size(), 3) << "a replay of each repeat";
+  ASSERT_EQ(runs().size(), 1);
+  EXPECT_EQ(runs()[0]["recordings"], 3);
   EXPECT_EQ(launches_after("bandwidth = '1MB/s'"), 3);
   EXPECT_EQ(runs().at(0)["bandwidth_bytes_per_s"], 1e6);
   EXPECT_EQ(launches_after("bandwidth = '1MB/s'", "echo >> in.dat"), 6);

@@ -60,7 +60,10 @@ std::vector<Run> runs_of(const Subject& subject, std::string_view options, World
     const auto found = std::ranges::find(parameters, name, &Parameter::name);
     if (found == parameters.end()) throw std::logic_error(fmt::format("no option {}", name));
     const bool is_flag = (*found)->form == Parameter::Form::flag;
-    settings.set(**found, is_flag ? "true" : std::string(trim(option.substr(name.size()))));
+    const std::string value(is_flag ? "true" : trim(option.substr(name.size())));
+    settings.set(**found, value);
+    if (const auto words = split(value, ' '); (*found)->form == Parameter::Form::paths)
+      settings.set_paths(**found, {words.begin(), words.end()});
     begin = end == std::string_view::npos ? end : end + 1;
   }
   std::vector<Run> runs;

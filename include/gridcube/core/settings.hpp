@@ -23,6 +23,7 @@ struct Parameter {
     list,    // a comma list that the subject reads itself, to compare the runs
     single,  // taken as typed
     path,    // taken as typed; in a scenario file, relative to that file
+    paths,   // any number of files, each a word of its own
     flag,
   };
 
@@ -33,6 +34,7 @@ struct Parameter {
   Form form = Form::sweep;
   Unit unit = Unit::none;
 
+  constexpr bool names_files() const { return form == Form::path || form == Form::paths; }
   constexpr bool sweeps() const { return form == Form::sweep || form == Form::vector; }
 };
 
@@ -62,11 +64,15 @@ class Settings {
  public:
   // `origin` leads any error about the value; it defaults to the option's name.
   Settings& set(const Parameter& parameter, std::string text, std::string origin = {});
+  Settings& set_paths(const Parameter& parameter, std::vector<std::string> paths);
   Settings& unset(const Parameter& parameter);
   void override_with(const Settings& stronger);
 
   bool has(const Parameter& parameter) const { return given_.contains(parameter.name); }
+  // Several paths are joined as for a shell.
   std::string text(const Parameter& parameter) const;
+  // What `set` gave is one path.
+  std::vector<std::string> paths(const Parameter& parameter) const;
 
   template <class Parse>
   auto get(const Parameter& parameter, Parse parse) const {
@@ -116,6 +122,7 @@ class Settings {
   struct Given {
     std::string text;
     std::string origin;
+    std::vector<std::string> paths;
   };
 
   std::string origin(const Parameter& parameter) const;

@@ -27,8 +27,8 @@ template <class T>
 struct PerLevel {
   std::array<T, group_levels.size()> values{};
 
-  T& operator[](Level level) { return values[static_cast<std::size_t>(level) - 1]; }
-  const T& operator[](Level level) const { return values[static_cast<std::size_t>(level) - 1]; }
+  T& operator[](Level level) { return values.at(static_cast<std::size_t>(level) - 1); }
+  const T& operator[](Level level) const { return values.at(static_cast<std::size_t>(level) - 1); }
 };
 
 // Consecutive PEs, networks or clusters.

@@ -8,7 +8,17 @@ namespace parameter {
 
 using enum Parameter::Form;
 
-inline constexpr Parameter recording{"recording", "", "", "A file from `gridcube record`", path};
+inline constexpr Parameter recording{"recording", "", "",
+                                     "Files from `gridcube record`, or OTF2 traces", paths};
+inline constexpr Parameter merge{
+    "merge", "", "repeats",
+    "Which recordings make one run: repeats of one command, all with the same ranks, or none",
+    single};
+inline constexpr Parameter region{"region", "", "marked",
+                                  "What to replay: what is marked with MPI_Pcontrol, if anything "
+                                  "is; the whole; or the main loop"};
+inline constexpr Parameter startup{
+    "startup", "", "", "Recordings of runs with no steps, whose time is left out", paths};
 inline constexpr Parameter clock{"clock", "", "virtual", "A replay is always emulated"};
 inline constexpr Parameter speed{
     "speed", "",
@@ -27,15 +37,15 @@ inline constexpr Parameter placement{
     "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
 inline constexpr Parameter no_tolerance{
     "no-tolerance", "", "", "Skip the further replays that find the latency which costs 5%", flag};
+inline constexpr Parameter no_diagnosis{
+    "no-diagnosis", "", "", "Skip the further replay that says how much of the time is jitter",
+    flag};
 
 }  // namespace parameter
 
 Parameters parameters();
 
-// `gridcube replay`: one run for each recording at each point.
+// `gridcube replay`: one run for each recording, or set of repeats, at each point.
 const Subject& subject();
-
-// In place of one `recording`.
-void set_recordings(Settings& options, std::span<const std::string> files);
 
 }  // namespace gridcube::replay

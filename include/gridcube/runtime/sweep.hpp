@@ -61,7 +61,7 @@ struct Subject {
 };
 
 // The files that a point reads, by what they are: those that `parameters` name, and a topology's.
-std::map<std::string, std::string> files_read_at(const Settings& point, Parameters parameters);
+std::map<std::string, Texts> files_read_at(const Settings& point, Parameters parameters);
 
 // The values of `parameters` at a point, and the digests of its files, of the plug-ins and of the
 // build: what its runs' fingerprints are made of.

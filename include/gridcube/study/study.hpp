@@ -30,6 +30,8 @@ struct OwnCommand {
   Record parameters;
   // Names its recordings, which any point that replays them shares.
   std::string key;
+  // The same program with no steps, if a replay is to leave that out.
+  std::string startup_line;
 };
 
 // What is run, saved and resumed as one.
@@ -48,7 +50,7 @@ struct Point {
   std::string command_line;
   // Names its file, after all that the study file says of it.
   std::string key;
-  // The point whose first recording an `anchor` is fitted on.
+  // The point whose recordings an `anchor` is fitted on.
   std::shared_ptr<const Point> anchor;
 };
 

@@ -1,251 +1,121 @@
-#include "replay/recorder/recorder.hpp"
-
-namespace {
+#include "replay/recorder/call.hpp"
 
 using namespace gridcube::replay;
 
-// The recorder needs each status, also where the program ignores it.
-class Statuses {
- public:
-  Statuses(MPI_Status* given, int count)
-      : own_(given == MPI_STATUSES_IGNORE && count > 1 ? count : 0), all_(given) {
-    if (given == MPI_STATUSES_IGNORE) all_ = count > 1 ? own_.data() : &one_;
-  }
-  Statuses(const Statuses&) = delete;
-  Statuses& operator=(const Statuses&) = delete;
+namespace {
 
-  // NOLINTNEXTLINE(google-explicit-constructor): it stands in for the array
-  operator MPI_Status*() const { return all_; }
+Operation send(const Call& call, Op op, MPI_Count count, MPI_Datatype type, int peer, int tag,
+               MPI_Comm comm) {
+  return Recorder::message(op, call->find(comm), peer, tag, bytes_in(count, type));
+}
 
- private:
-  MPI_Status one_{};
-  std::vector<MPI_Status> own_;
-  MPI_Status* all_;
-};
-
-void note_request(const Call& call, Op op, int count, MPI_Datatype type, int peer, int tag,
-                  MPI_Comm comm, const MPI_Request* request, bool persistent) {
-  if (!call) return;
-  Recorder::Operation operation =
-      call->message(op, comm, peer, tag, op == Op::receive ? 0 : bytes_in(count, type));
-  operation.persistent = persistent;
-  if (!persistent) call->begin(operation);
-  call->remember(request, std::move(operation));
+Operation receive(const Call& call, int peer, MPI_Comm comm) {
+  return Recorder::message(Op::receive, call->find(comm), peer, 0, 0);
 }
 
 template <class Real>
-int exchange(Real real, std::int64_t bytes, int destination, int tag, MPI_Comm comm,
-             MPI_Status* given) {
-  const Call call;
-  const Statuses status(given, 1);
-  const int result = real(status);
-  if (!call) return result;
-  std::array both{call->message(Op::receive, comm, MPI_ANY_SOURCE, 0, 0),
-                  call->message(Op::send, comm, destination, tag, bytes)};
-  for (Recorder::Operation& operation : both) call->begin(operation);
-  for (Recorder::Operation& operation : both) call->end(operation, status[0], Op::wait);
-  return result;
+int block_on_receive(const Call& call, int peer, MPI_Comm comm, MPI_Status*& status, Real real) {
+  const KeptStatus kept(status);
+  return call.perform(Form::blocking, receive(call, peer, comm), real, nullptr, status);
 }
 
-// `real` gives its result, and sets how many requests completed; `indices` says which, if not the
-// first. `how` is `wait` or `test`.
 template <class Real>
-int complete(Op how, int count, MPI_Request* requests, const int* indices, MPI_Status* given,
-             int most, Real real) {
-  const Call call;
-  // MPI clears the handles of those that complete.
-  const std::vector<MPI_Request> handles(requests, requests + count);
-  const RequestVariables variables(requests);
-  for (int i = 0; call && how == Op::wait && i < count; ++i)
-    call->move_test_here(handles[i], variables[i]);
-  const Statuses statuses(given, most);
-  int completed = 0;
-  const int result = real(statuses, completed);
-  for (int i = 0; call && i < completed; ++i) {
-    const int index = indices == nullptr ? i : indices[i];
-    if (index != MPI_UNDEFINED) call->complete(handles[index], variables[index], statuses[i], how);
-  }
+int exchange(const Call& call, Operation sent, int source, MPI_Comm comm, MPI_Status*& status,
+             Real real) {
+  const KeptStatus kept(status);
+  std::array both{receive(call, source, comm), std::move(sent)};
+  for (Operation& operation : both) call->begin(operation);
+  const int result = call.checked(real());
+  for (Operation& operation : both) call->end(operation, *status, Op::wait);
   return result;
 }
 
 template <class Real>
-int match(Op op, MPI_Comm comm, const int* found, MPI_Status* given, Real real) {
-  const Call call;
-  const Statuses status(given, 1);
-  const int result = real(status);
-  if (call && (found == nullptr || *found != 0)) call->matched(op, comm, status[0]);
+int probe(const Call& call, Op op, MPI_Comm comm, const int* found, MPI_Status*& status,
+          Real real) {
+  const KeptStatus kept(status);
+  const int result = call.checked(real());
+  if (found == nullptr || *found != 0)
+    call->add(
+        Recorder::message(op, call->find(comm), status->MPI_SOURCE, status->MPI_TAG, 0).event);
   return result;
 }
 
 }  // namespace
 
-#define GRIDCUBE_SEND(name, op)                                                               \
-  GRIDCUBE_WRAP(name, const void* buf, int count, MPI_Datatype datatype, int dest, int tag,   \
-                MPI_Comm comm) {                                                              \
-    const Call call;                                                                          \
-    const int result = GRIDCUBE_REAL(name)(buf, count, datatype, dest, tag, comm);            \
-    if (call) call->add(call->message(op, comm, dest, tag, bytes_in(count, datatype)).event); \
-    return result;                                                                            \
-  }
+#define GRIDCUBE_SEND_REQUEST(name, op, form)                                              \
+  GRIDCUBE_COUNTED(                                                                        \
+      name,                                                                                \
+      (const void* data, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, \
+       MPI_Request* request),                                                              \
+      (data, count, type, peer, tag, comm, request),                                       \
+      call.perform(form, send(call, op, count, type, peer, tag, comm), real, request))
 
-#define GRIDCUBE_REQUEST(name, Buffer, op, persistent)                                      \
-  GRIDCUBE_WRAP(name, Buffer buf, int count, MPI_Datatype datatype, int peer, int tag,      \
-                MPI_Comm comm, MPI_Request* request) {                                      \
-    const Call call;                                                                        \
-    const int result = GRIDCUBE_REAL(name)(buf, count, datatype, peer, tag, comm, request); \
-    note_request(call, op, count, datatype, peer, tag, comm, request, persistent);          \
-    return result;                                                                          \
-  }
+#define GRIDCUBE_SEND(name, immediate_name, op)                                                   \
+  GRIDCUBE_COUNTED(                                                                               \
+      name, (const void* data, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm), \
+      (data, count, type, peer, tag, comm),                                                       \
+      call.perform(Form::blocking, send(call, op, count, type, peer, tag, comm), real, nullptr))  \
+  GRIDCUBE_SEND_REQUEST(immediate_name, op, Form::immediate)                                      \
+  GRIDCUBE_SEND_REQUEST(name##_init, op, Form::persistent)
 
-GRIDCUBE_SEND(Send, Op::send)
-GRIDCUBE_SEND(Rsend, Op::send)
-GRIDCUBE_SEND(Ssend, Op::synchronous_send)
-GRIDCUBE_SEND(Bsend, Op::buffered_send)
-GRIDCUBE_REQUEST(Isend, const void*, Op::send, false)
-GRIDCUBE_REQUEST(Irsend, const void*, Op::send, false)
-GRIDCUBE_REQUEST(Issend, const void*, Op::synchronous_send, false)
-GRIDCUBE_REQUEST(Ibsend, const void*, Op::buffered_send, false)
-GRIDCUBE_REQUEST(Irecv, void*, Op::receive, false)
-GRIDCUBE_REQUEST(Send_init, const void*, Op::send, true)
-GRIDCUBE_REQUEST(Rsend_init, const void*, Op::send, true)
-GRIDCUBE_REQUEST(Ssend_init, const void*, Op::synchronous_send, true)
-GRIDCUBE_REQUEST(Bsend_init, const void*, Op::buffered_send, true)
-GRIDCUBE_REQUEST(Recv_init, void*, Op::receive, true)
+GRIDCUBE_SEND(Send, Isend, Op::send)
+GRIDCUBE_SEND(Rsend, Irsend, Op::send)
+GRIDCUBE_SEND(Ssend, Issend, Op::synchronous_send)
+GRIDCUBE_SEND(Bsend, Ibsend, Op::buffered_send)
+GRIDCUBE_COUNTED(Buffer_detach, (void* buffer, Count* size), (buffer, size),
+                 (call->add({.op = Op::flush}), real()))
 
-GRIDCUBE_WRAP(Recv, void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-              MPI_Status* status) {
-  return match(Op::receive, comm, nullptr, status, [&](MPI_Status* own) {
-    return GRIDCUBE_REAL(Recv)(buf, count, datatype, source, tag, comm, own);
-  });
-}
+#define GRIDCUBE_RECEIVE_REQUEST(name, form)                                                      \
+  GRIDCUBE_COUNTED(name,                                                                          \
+                   (void* data, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, \
+                    MPI_Request* request),                                                        \
+                   (data, count, type, peer, tag, comm, request),                                 \
+                   call.perform(form, receive(call, peer, comm), real, request))
 
-GRIDCUBE_WRAP(Probe, int source, int tag, MPI_Comm comm, MPI_Status* status) {
-  return match(Op::probe, comm, nullptr, status,
-               [&](MPI_Status* own) { return GRIDCUBE_REAL(Probe)(source, tag, comm, own); });
-}
+GRIDCUBE_RECEIVE_REQUEST(Irecv, Form::immediate)
+GRIDCUBE_RECEIVE_REQUEST(Recv_init, Form::persistent)
+GRIDCUBE_COUNTED(Recv,
+                 (void* data, Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                  MPI_Status* status),
+                 (data, count, type, peer, tag, comm, status),
+                 block_on_receive(call, peer, comm, status, real))
 
-GRIDCUBE_WRAP(Iprobe, int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
-  return match(Op::probe, comm, flag, status, [&](MPI_Status* own) {
-    return GRIDCUBE_REAL(Iprobe)(source, tag, comm, flag, own);
-  });
-}
+GRIDCUBE_WRAP(Probe, (int peer, int tag, MPI_Comm comm, MPI_Status* status),
+              (peer, tag, comm, status), probe(call, Op::probe, comm, nullptr, status, real))
+GRIDCUBE_POLL(Iprobe, (int peer, int tag, MPI_Comm comm, int* found, MPI_Status* status),
+              (peer, tag, comm, found, status), probe(call, Op::probe, comm, found, status, real))
 
 // A matching probe takes the message, and so is its receive.
-GRIDCUBE_WRAP(Mprobe, int source, int tag, MPI_Comm comm, MPI_Message* message,
-              MPI_Status* status) {
-  return match(Op::receive, comm, nullptr, status, [&](MPI_Status* own) {
-    return GRIDCUBE_REAL(Mprobe)(source, tag, comm, message, own);
-  });
-}
+GRIDCUBE_WRAP(Mprobe, (int peer, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* status),
+              (peer, tag, comm, message, status),
+              probe(call, Op::receive, comm, nullptr, status, real))
+GRIDCUBE_POLL(Improbe,
+              (int peer, int tag, MPI_Comm comm, int* found, MPI_Message* message,
+               MPI_Status* status),
+              (peer, tag, comm, found, message, status),
+              probe(call, Op::receive, comm, found, status, real))
+GRIDCUBE_COUNTED(Mrecv,
+                 (void* data, Count count, MPI_Datatype type, MPI_Message* message,
+                  MPI_Status* status),
+                 (data, count, type, message, status), real())
+GRIDCUBE_COUNTED(Imrecv,
+                 (void* data, Count count, MPI_Datatype type, MPI_Message* message,
+                  MPI_Request* request),
+                 (data, count, type, message, request),
+                 call.perform(Form::immediate, {}, real, request))
 
-GRIDCUBE_WRAP(Improbe, int source, int tag, MPI_Comm comm, int* flag, MPI_Message* message,
-              MPI_Status* status) {
-  return match(Op::receive, comm, flag, status, [&](MPI_Status* own) {
-    return GRIDCUBE_REAL(Improbe)(source, tag, comm, flag, message, own);
-  });
-}
-
-GRIDCUBE_WRAP(Mrecv, void* buf, int count, MPI_Datatype type, MPI_Message* message,
-              MPI_Status* status) {
-  const Call call;
-  return GRIDCUBE_REAL(Mrecv)(buf, count, type, message, status);
-}
-
-GRIDCUBE_WRAP(Sendrecv, const void* sendbuf, int sendcount, MPI_Datatype sendtype, int dest,
-              int sendtag, void* recvbuf, int recvcount, MPI_Datatype recvtype, int source,
-              int recvtag, MPI_Comm comm, MPI_Status* status) {
-  return exchange(
-      [&](MPI_Status* own) {
-        return GRIDCUBE_REAL(Sendrecv)(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf,
-                                       recvcount, recvtype, source, recvtag, comm, own);
-      },
-      bytes_in(sendcount, sendtype), dest, sendtag, comm, status);
-}
-
-GRIDCUBE_WRAP(Sendrecv_replace, void* buf, int count, MPI_Datatype datatype, int dest, int sendtag,
-              int source, int recvtag, MPI_Comm comm, MPI_Status* status) {
-  return exchange(
-      [&](MPI_Status* own) {
-        return GRIDCUBE_REAL(Sendrecv_replace)(buf, count, datatype, dest, sendtag, source, recvtag,
-                                               comm, own);
-      },
-      bytes_in(count, datatype), dest, sendtag, comm, status);
-}
-
-GRIDCUBE_WRAP(Startall, int count, MPI_Request* requests) {
-  const Call call;
-  // Starting may give a persistent request a new handle.
-  const std::vector<MPI_Request> handles(requests, requests + count);
-  const int result = GRIDCUBE_REAL(Startall)(count, requests);
-  for (int i = 0; call && i < count; ++i) call->restart(handles[i], &requests[i]);
-  return result;
-}
-
-GRIDCUBE_WRAP(Start, MPI_Request* request) { return PMPI_Startall(1, request); }
-
-GRIDCUBE_WRAP(Request_free, MPI_Request* request) {
-  const Call call;
-  if (call) call->forget(*request, RequestVariables(request)[0]);
-  return GRIDCUBE_REAL(Request_free)(request);
-}
-
-GRIDCUBE_WRAP(Wait, MPI_Request* request, MPI_Status* status) {
-  return complete(Op::wait, 1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
-    done = 1;
-    return GRIDCUBE_REAL(Wait)(request, own);
-  });
-}
-
-GRIDCUBE_WRAP(Waitall, int count, MPI_Request* requests, MPI_Status* statuses) {
-  return complete(Op::wait, count, requests, nullptr, statuses, count,
-                  [&](MPI_Status* own, int& done) {
-                    done = count;
-                    return GRIDCUBE_REAL(Waitall)(count, requests, own);
-                  });
-}
-
-GRIDCUBE_WRAP(Waitany, int count, MPI_Request* requests, int* index, MPI_Status* status) {
-  return complete(Op::wait, count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
-    done = 1;
-    return GRIDCUBE_REAL(Waitany)(count, requests, index, own);
-  });
-}
-
-GRIDCUBE_WRAP(Test, MPI_Request* request, int* flag, MPI_Status* status) {
-  return complete(Op::test, 1, request, nullptr, status, 1, [&](MPI_Status* own, int& done) {
-    const int result = GRIDCUBE_REAL(Test)(request, flag, own);
-    done = *flag != 0 ? 1 : 0;
-    return result;
-  });
-}
-
-GRIDCUBE_WRAP(Testall, int count, MPI_Request* requests, int* flag, MPI_Status* statuses) {
-  return complete(Op::test, count, requests, nullptr, statuses, count,
-                  [&](MPI_Status* own, int& done) {
-                    const int result = GRIDCUBE_REAL(Testall)(count, requests, flag, own);
-                    done = *flag != 0 ? count : 0;
-                    return result;
-                  });
-}
-
-GRIDCUBE_WRAP(Testany, int count, MPI_Request* requests, int* index, int* flag,
-              MPI_Status* status) {
-  return complete(Op::test, count, requests, index, status, 1, [&](MPI_Status* own, int& done) {
-    done = 1;
-    return GRIDCUBE_REAL(Testany)(count, requests, index, flag, own);
-  });
-}
-
-#define GRIDCUBE_SOME(name, how)                                                              \
-  GRIDCUBE_WRAP(name, int incount, MPI_Request* requests, int* outcount, int* indices,        \
-                MPI_Status* statuses) {                                                       \
-    return complete(                                                                          \
-        how, incount, requests, indices, statuses, incount, [&](MPI_Status* own, int& done) { \
-          const int result = GRIDCUBE_REAL(name)(incount, requests, outcount, indices, own);  \
-          done = *outcount;                                                                   \
-          return result;                                                                      \
-        });                                                                                   \
-  }
-
-GRIDCUBE_SOME(Waitsome, Op::wait)
-GRIDCUBE_SOME(Testsome, Op::test)
+GRIDCUBE_COUNTED(Sendrecv,
+                 (const void* out, Count sent, MPI_Datatype sent_type, int to, int sent_tag,
+                  void* in, Count got, MPI_Datatype got_type, int from, int got_tag, MPI_Comm comm,
+                  MPI_Status* status),
+                 (out, sent, sent_type, to, sent_tag, in, got, got_type, from, got_tag, comm,
+                  status),
+                 exchange(call, send(call, Op::send, sent, sent_type, to, sent_tag, comm), from,
+                          comm, status, real))
+GRIDCUBE_COUNTED(Sendrecv_replace,
+                 (void* data, Count count, MPI_Datatype type, int to, int sent_tag, int from,
+                  int got_tag, MPI_Comm comm, MPI_Status* status),
+                 (data, count, type, to, sent_tag, from, got_tag, comm, status),
+                 exchange(call, send(call, Op::send, count, type, to, sent_tag, comm), from, comm,
+                          status, real))

@@ -7,15 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "replay/recorder/interpose.hpp"
+
 namespace gridcube::replay {
 namespace {
 
-// Set while a Fortran binding runs.
-thread_local const void* fortran_requests = nullptr;
-
-// Every argument of a Fortran routine is an address. These have at most six, and to pass on more
-// than there are does no harm.
-using Word = void*;
+// Every argument of a Fortran routine is an address, and these have at most six.
 using Binding = void (*)(Word, Word, Word, Word, Word, Word);
 
 Binding find_binding(const char* name, std::string_view library_name) {
@@ -35,22 +32,27 @@ Binding find_binding(const char* name, std::string_view library_name) {
 
 }  // namespace
 
-RequestVariables::RequestVariables(const MPI_Request* requests)
-    : first_(fortran_requests != nullptr ? variable_at(fortran_requests) : variable_at(requests)),
-      stride_(fortran_requests != nullptr ? sizeof(MPI_Fint) : sizeof(MPI_Request)) {}
-
-#define GRIDCUBE_BINDING(symbol, library, requests)                        \
-  extern "C" void symbol(Word a, Word b, Word c, Word d, Word e, Word f) { \
-    static const Binding real = find_binding(#symbol, library);            \
-    fortran_requests = requests;                                           \
-    real(a, b, c, d, e, f);                                                \
-    fortran_requests = nullptr;                                            \
+#define GRIDCUBE_BINDING(symbol, library, requests)                                             \
+  extern "C" [[gnu::visibility("default")]] void symbol(Word a, Word b, Word c, Word d, Word e, \
+                                                        Word f) {                               \
+    static const Binding real = find_binding(#symbol, library);                                 \
+    fortran_requests = requests;                                                                \
+    real(a, b, c, d, e, f);                                                                     \
+    fortran_requests = nullptr;                                                                 \
   }
 
+#ifdef OPEN_MPI
+constexpr std::string_view fortran_library = "libmpi_mpifh";
+constexpr std::string_view f08_library = "libmpi_usempif08";
+#else
+constexpr std::string_view fortran_library = "libmpifort";
+constexpr std::string_view f08_library = fortran_library;
+#endif
+
 // The first serves mpif.h and `use mpi`, and the second `use mpi_f08`.
-#define GRIDCUBE_FORTRAN(name, requests)                    \
-  GRIDCUBE_BINDING(mpi_##name##_, "libmpi_mpifh", requests) \
-  GRIDCUBE_BINDING(mpi_##name##_f08_, "libmpi_usempif08", requests)
+#define GRIDCUBE_FORTRAN(name, requests)                     \
+  GRIDCUBE_BINDING(mpi_##name##_, fortran_library, requests) \
+  GRIDCUBE_BINDING(mpi_##name##_f08_, f08_library, requests)
 
 GRIDCUBE_FORTRAN(request_free, a)
 GRIDCUBE_FORTRAN(test, a)

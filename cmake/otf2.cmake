@@ -1,0 +1,20 @@
+# With OTF2 3, `replay` reads Score-P's traces.
+option(GRIDCUBE_OTF2 "Read OTF2 traces, if that library is found" ON)
+find_package(PkgConfig QUIET)
+if(GRIDCUBE_OTF2 AND PkgConfig_FOUND)
+  pkg_check_modules(OTF2 QUIET IMPORTED_TARGET otf2>=3)
+endif()
+if(OTF2_FOUND)
+  # A compiler from conda does not see the system's.
+  try_compile(has_otf2 SOURCE_FROM_CONTENT otf2.cpp "#include <otf2/otf2.h>\nint main() {}"
+              NO_CACHE LINK_LIBRARIES PkgConfig::OTF2)
+endif()
+if(GRIDCUBE_OTF2 AND has_otf2)
+  file(GLOB sources CONFIGURE_DEPENDS src/replay/otf2/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /absent.cpp$)
+  target_link_libraries(gridcube_library PRIVATE PkgConfig::OTF2)
+else()
+  set(sources src/replay/otf2/absent.cpp)
+endif()
+target_sources(gridcube_library PRIVATE ${sources})
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP replay)

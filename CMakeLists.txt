@@ -25,6 +25,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
@@ -51,7 +53,7 @@ target_compile_options(gridcube_library PRIVATE -ffp-contract=off -fno-math-errn
                        -fno-semantic-interposition)
 target_include_directories(gridcube_library PRIVATE src
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_include_directories(gridcube_library SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(gridcube_library SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
 # The build id is part of every run's fingerprint.
 target_link_options(gridcube_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--as-needed
                     LINKER:--build-id=sha1)
@@ -59,7 +61,8 @@ target_link_libraries(gridcube_library
   PUBLIC fmt::fmt
   PRIVATE MPI::MPI_CXX Boost::mpi Boost::serialization HDF5::HDF5 nlohmann_json::nlohmann_json
           absl::btree absl::flat_hash_map absl::strings absl::time Eigen3::Eigen SQLiteCpp
-          pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads ZLIB::ZLIB ${METIS_LIBRARY}
+          ${CMAKE_DL_LIBS})
 include(cmake/otf2.cmake)
 include(cmake/shipped_machines.cmake)
 target_precompile_headers(gridcube_library PRIVATE

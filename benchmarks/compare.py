@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from accuracy import accuracy, far_beyond, score, ship
@@ -31,8 +32,13 @@ def gridcube(arguments: str, ranks: int = 0) -> list[Figures]:
     return runs_of(["mpirun", "-n", str(ranks)] if ranks else ONE_CORE, PROGRAM, arguments)
 
 
-def runs_of(launcher: list[str], program: str, arguments: str) -> list[Figures]:
+def runs_of(
+    launcher: list[str], program: str, arguments: str, diagnoses: bool = False
+) -> list[Figures]:
     """Its runs, each with the whole process's `process_s` and `max_rss_mib`."""
+    # No peer has a diagnosis, so only `diagnosis` times that.
+    if program == PROGRAM and arguments.startswith(("bench", "replay")) and not diagnoses:
+        arguments += " --no-diagnosis"
     with tempfile.TemporaryDirectory() as folder:
         command = ["/usr/bin/time", "-f", "%M", "-o", f"{folder}/rss", *launcher]
         command += [program, *arguments.split()]
@@ -219,8 +225,7 @@ def clusters() -> None:
 def lammps() -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording = f"{folder}/lammps.h5"
-        # Each of these shortens the start of many ranks on one host.
-        launcher = ["env", "OMPI_MCA_pml=ob1", "HWLOC_COMPONENTS=-linuxio,-pci", *SHARING, "256"]
+        launcher = [*SHARING, "256"]
         program = ["lmp", "-in", str(ROOT / "benchmarks/lennard-jones.lammps"), "-log", "none"]
         record = [PROGRAM, "record", "--out", recording, "--"]
         output_of([*launcher, "-x", "OMP_NUM_THREADS=1", *record, *program])
@@ -305,6 +310,34 @@ def replay() -> None:
         show("exchange on 256 ranks", *times, theirs["wall_s"] / ours["process_s"], 25)
 
 
+def diagnosis() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for program, mode, ranks in (
+            ("mpi_patterns", "exchange 1000 1024", 64),
+            ("mpi_tour", "tour 5000", 8),
+        ):
+            command = [str(ROOT / "build/tests" / program), *mode.split()]
+            record = [PROGRAM, "record", "--out", f"{folder}/{program}.h5", "--"]
+            output_of([*SHARING, str(ranks), *record, *command])
+        for arguments in (
+            f"replay {folder}/mpi_patterns.h5 --no-tolerance",
+            f"replay {folder}/mpi_tour.h5 --no-tolerance",
+            "bench exchange --nodes 16384 --clock virtual",
+            "bench pi --nodes 1048576 --clock virtual",
+            f"{all_to_all('pairwise', 32, 32)} --clock virtual",
+        ):
+            rounds_of_both = [
+                [runs_of(ONE_CORE, PROGRAM, arguments, on)[0] for on in (True, False)]
+                for _ in range(3)
+            ]
+            on, off = (min(runs, key=itemgetter("process_s")) for runs in zip(*rounds_of_both))
+            work = (
+                f"{arguments}: {on['process_s']:.3f} s and {on['max_rss_mib']:.0f} MiB, without "
+                f"{off['process_s']:.3f} s and {off['max_rss_mib']:.0f} MiB"
+            )
+            show_at_most(work, on["process_s"] / off["process_s"], "times", 3)
+
+
 def study() -> None:
     runs_s = gridcube("balance --clock virtual --tasks 4000 --seed 1..1000")[0]["process_s"]
     with tempfile.TemporaryDirectory() as folder:
@@ -341,7 +374,7 @@ def farm() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     kernels, cube, balance, dispatch, ranks, growth, prediction, reservations, replay, study,
-    farm, clusters, lammps, accuracy, algorithm_choice, slow_links, real_programs,
+    farm, clusters, lammps, accuracy, algorithm_choice, slow_links, real_programs, diagnosis,
 ]
 # These run only when they are named. `score` is the first part of `accuracy`.
 PARTS: list[Callable[[], None]] = [score, far_beyond, ship]

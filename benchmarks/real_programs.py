@@ -17,6 +17,8 @@ from slow_links import APPLICATIONS, Command, build, calibrate, real_s
 PAIRS = 7
 TWO_RANKS = ["mpirun", "-n", "2"]
 MONITORING = {"enable": "2", "enable_output": "3", "filename": "counts"}
+# The linear all-to-all starts persistent sends, which the monitoring takes for the program's own.
+PAIRWISE = {"use_dynamic_rules": "1", "alltoall_algorithm": "2", "alltoallv_algorithm": "2"}
 MOST_OVERHEAD = {"LAMMPS": 0.03, "GROMACS": 0.03, "hpcc": 0.10}
 
 
@@ -69,6 +71,8 @@ def compare_counts(program: Command, ranks: int) -> str:
     options = ["--mca", "pml", "ob1,monitoring"]
     for name, value in MONITORING.items():
         options += ["--mca", f"pml_monitoring_{name}", value]
+    for name, value in PAIRWISE.items():
+        options += ["--mca", f"coll_tuned_{name}", value]
     replay(record(ranks, program, "counted.h5", options))
     ours: Counter[tuple[str, ...]] = Counter()
     table = output_of([PROGRAM, "export", "replay.h5", "--table", "matrix"])
@@ -91,14 +95,16 @@ def timed(launcher: Command, timer: str, program: Command) -> tuple[float, float
 
 
 def compare_times(name: str, program: Command, timer: str) -> None:
-    real, recorded, emulated = [], [], []
+    real: list[tuple[float, float]] = []
+    recorded: list[tuple[float, float]] = []
+    emulated: list[float] = []
     for _ in range(PAIRS):
         real.append(timed(TWO_RANKS, timer, program))
         recorder = [PROGRAM, "record", "--force", "--out", "timed.h5", "--"]
         recorded.append(timed(TWO_RANKS, timer, [*recorder, *program]))
         emulated.append(replay("timed.h5")["time_s"])
-    real_span, real_launch = map(min, zip(*real))
-    recorded_span, recorded_launch = map(min, zip(*recorded))
+    real_span, real_launch = (min(times) for times in zip(*real))
+    recorded_span, recorded_launch = (min(times) for times in zip(*recorded))
     error = min(emulated) / real_span - 1
     print(
         f"  measured {real_span:.3f} s (slowest {max(real)[0]:.3f} s), "
@@ -128,9 +134,10 @@ def compare_startup() -> None:
             times["loop"][ranks] = replay(*run, "--region", "loop")["time_s"]
     for way, base in ("startup", 1), ("loop", 2):
         whole, wanted, ours = (times[k][base] / times[k][8] for k in ("whole", "subtracted", way))
+        is_close = abs(ours / wanted - 1) < 0.1
         print(
             f"GROMACS, emulated speedup on 8 ranks over {base}: whole {whole:.2f}, subtracted "
-            f"{wanted:.2f}, by {way} {ours:.2f}, target 10%: {verdict(abs(ours / wanted - 1) < 0.1)}"
+            f"{wanted:.2f}, by {way} {ours:.2f}, target 10%: {verdict(is_close)}"
         )
 
 

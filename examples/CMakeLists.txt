@@ -1,3 +1,10 @@
+# This folder also builds on its own, against an installed Gridcube.
+cmake_minimum_required(VERSION 3.25)
+if(NOT TARGET gridcube::gridcube)
+  project(gridcube_examples CXX)
+  find_package(gridcube REQUIRED)
+endif()
+
 foreach(plugin darts histogram star two_choices)
   add_library(${plugin} MODULE ${plugin}.cpp)
   set_target_properties(${plugin} PROPERTIES PREFIX "")

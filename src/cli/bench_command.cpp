@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/diagnosis_output.hpp"
 #include "cli/machine_caption.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
@@ -21,6 +22,9 @@ Texts bench_caption(std::span<const Record> runs) {
         span_of(runs, "speed_per_s", [](double speed) { return fmt::format("{:.3g}", speed); })));
   }
   for (const std::string& line : machine_caption(runs)) lines.push_back(line);
+  const auto has_caveats = [](const Record& run) { return run.has("caveats"); };
+  if (const auto run = std::ranges::find_if(runs, has_caveats); run != runs.end())
+    lines.push_back(fmt::format("{}: {}", run->text("program"), run->text("caveats")));
   if (std::ranges::any_of(runs, shares_cores)) {
     lines.emplace_back(
         "Oversubscribed rows have more nodes than cores, so no speedup is claimed.\n"
@@ -56,6 +60,7 @@ void print_bench(std::span<const Record> runs) {
        {"busiest link", "max_link_messages", decimals(0)},
        {"note", "note"}},
       bench_caption);
+  print_diagnosis(runs, cube::parameters());
 }
 
 }  // namespace

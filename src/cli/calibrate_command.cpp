@@ -49,6 +49,12 @@ Record summarise(const Calibration& calibration) {
   const Platform& platform = calibration.platform;
   const Link between = calibration::pingpong_cost(platform, 1);
   const Link within = calibration::pingpong_cost(platform, 2);
+  // What the job could not measure is null, lest a default pass for a measurement.
+  const auto if_measured = [](bool measured) {
+    return [=](double figure) { return measured ? Value{figure} : Value{}; };
+  };
+  const auto of_network = if_measured(platform.origin.nodes > 1);
+  const auto of_node = if_measured(platform.node.cores > 1);
   Record summary;
   summary.set("points", std::ssize(calibration.measurements.times))
       .set("cores", platform.node.cores)
@@ -56,11 +62,11 @@ Record summarise(const Calibration& calibration) {
       .set("library", platform.mpi.library)
       .set("eager_bytes", platform.mpi.eager_bytes)
       .set("overhead_s", to_seconds(platform.mpi.overhead))
-      .set("latency_s", to_seconds(between.latency))
-      .set("bandwidth_bytes_per_s", between.bytes_per_s)
-      .set("node_latency_s", to_seconds(within.latency))
-      .set("node_bandwidth_bytes_per_s", within.bytes_per_s)
-      .set("memory_bandwidth_bytes_per_s", platform.node.memory_bytes_per_s);
+      .set("latency_s", of_network(to_seconds(between.latency)))
+      .set("bandwidth_bytes_per_s", of_network(between.bytes_per_s))
+      .set("node_latency_s", of_node(to_seconds(within.latency)))
+      .set("node_bandwidth_bytes_per_s", of_node(within.bytes_per_s))
+      .set("memory_bandwidth_bytes_per_s", of_node(platform.node.memory_bytes_per_s));
   for (const auto& [program, rates] : platform.rates)
     summary.set(program + "_speed_per_s", rates.back().operations_per_s);
   return summary.set("calibration", network::describe_origin(platform.origin))
@@ -77,9 +83,9 @@ void print_calibration(const Calibration& calibration, const Record& summary) {
   fmt::print("Wall clock: {} times were fitted. {}\n\n", summary.text("points"),
              summary.text("calibration"));
   fmt::print("On the virtual clock, a ping-pong now gets:\n");
-  if (platform.node.cores > 1)
+  if (summary.has("node_latency_s"))
     fmt::print("  inside a node, {}\n", describe_link({&summary, 1}, "node_"));
-  if (platform.origin.nodes > 1)
+  if (summary.has("latency_s"))
     fmt::print("  between two nodes, {}\n", describe_link({&summary, 1}, ""));
   Texts rules;
   for (const AlgorithmRule& rule : platform.mpi.rules)

@@ -35,6 +35,13 @@ struct Command {
   std::function<void(const Invocation&)> run;
 };
 
+inline constexpr Parameter efficiency_parameter{
+    "efficiency", "", "0.7", "The level below which a rank count is called inefficient",
+    Parameter::Form::single};
+inline constexpr Parameter hosts_parameter{
+    "hosts", "", "",
+    "The hosts in a placement's file, like n[01-16]; the default is the Slurm job's",
+    Parameter::Form::single};
 inline constexpr Parameter json_parameter{
     "json", "", "", "Print one JSON object a line instead of a table", Parameter::Form::flag};
 inline constexpr Parameter out_parameter{
@@ -64,5 +71,6 @@ Command topology_command();
 Command calibrate_command();
 Command validate_command();
 Command export_command();
+Command extrapolate_command();
 
 }  // namespace gridcube::cli

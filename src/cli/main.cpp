@@ -45,11 +45,12 @@ int run(World& world, std::span<char*> arguments) try {
   Invocation invocation{world};
   world.together([&] {
     load_plugins(arguments);
-    std::vector commands{
-        balance_command(),  paper_command(),     bench_command(),    route_command(),
-        topology_command(), calibrate_command(), validate_command(), schedule_command(),
-        record_command(),   replay_command(),    farm_command(),     output_command(),
-        study_command(),    report_command(),    ranks_command(),    export_command()};
+    std::vector commands{balance_command(),  paper_command(),      bench_command(),
+                         route_command(),    topology_command(),   calibrate_command(),
+                         validate_command(), schedule_command(),   record_command(),
+                         replay_command(),   farm_command(),       output_command(),
+                         study_command(),    report_command(),     ranks_command(),
+                         export_command(),   extrapolate_command()};
     for (Command& command : reserve_commands()) commands.push_back(std::move(command));
 
     if (const Command* command = parse_arguments(commands, arguments, invocation))

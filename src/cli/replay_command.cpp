@@ -1,12 +1,18 @@
 #include <algorithm>
 #include <set>
+#include <sstream>
 
+#include "cli/diagnosis_output.hpp"
 #include "cli/machine_caption.hpp"
 #include "cli/run_output.hpp"
 #include "cli/text_table.hpp"
 #include "gridcube/core/quantity.hpp"
+#include "gridcube/core/text.hpp"
 #include "gridcube/replay/record.hpp"
 #include "gridcube/replay/replay.hpp"
+#include "gridcube/report/export.hpp"
+#include "gridcube/results/pending_file.hpp"
+#include "gridcube/results/result_file.hpp"
 
 namespace gridcube::cli {
 namespace {
@@ -75,6 +81,30 @@ void print_replay(std::span<const Record> summaries) {
                 {"5% slower at latency", "tolerated_latency_s", format_seconds},
                 {"busiest links", "busiest_links"}},
                replay_caption);
+  print_diagnosis(summaries, replay::parameters());
+}
+
+// Beside the results, one for each run whose placement was optimized.
+void save_hostfiles(const Invocation& invocation, const std::filesystem::path& results) {
+  const ResultReader reader(results);
+  for (int run = 0; run < reader.runs(); ++run) {
+    const Record attributes = reader.attributes(run);
+    if (lower_case(attributes.text("option_placement")) != "optimized") continue;
+    const std::filesystem::path file = std::filesystem::path(results).replace_extension(
+        reader.runs() > 1 ? fmt::format(".{}.hosts", run) : ".hosts");
+    std::ostringstream lines;
+    Texts notes = report::export_results({&results, 1},
+                                         {.format = report::ExportFormat::hostfile,
+                                          .run = run,
+                                          .hosts = invocation.settings.has(hosts_parameter)
+                                                       ? invocation.settings.text(hosts_parameter)
+                                                       : attributes.text("placement_hosts")},
+                                         lines);
+    // It belongs to the results, which were new or were replaced.
+    PendingFile(file, true).publish(lines.str());
+    if (!invocation.settings.flag(json_parameter))
+      fmt::print("Placement: {}\n{}", file.string(), notes.empty() ? "" : notes[0] + '\n');
+  }
 }
 
 }  // namespace
@@ -96,12 +126,22 @@ Command replay_command() {
   Command command = sweep_command(
       replay::subject(), "Predict a recorded program's time on a virtual network", print_replay);
   std::erase(command.parameters, &replay::parameter::recording);
+  command.parameters.push_back(&hosts_parameter);
   command.positionals.clear();
   command.operands = "Files from `gridcube record`, or OTF2 traces; repeats of one run are merged";
   command.run = [sweep = std::move(command.run)](const Invocation& typed) {
     Invocation invocation = typed;
     invocation.settings.set_paths(replay::parameter::recording, typed.operands);
+    const std::filesystem::path results = output_path(invocation, ".h5");
+    invocation.settings.set(out_parameter, results.string());
+    const bool optimizes =
+        lower_case(typed.settings.text(replay::parameter::placement)).find("optimized") !=
+        std::string::npos;
+    if (!optimizes)
+      typed.settings.refuse(hosts_parameter,
+                            "only `--placement optimized` writes a file of hosts.");
     sweep(invocation);
+    if (optimizes && invocation.world.is_root()) save_hostfiles(invocation, results);
   };
   return command;
 }

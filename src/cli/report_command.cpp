@@ -10,11 +10,12 @@
 namespace gridcube::cli {
 namespace {
 
-constexpr Parameter report_efficiency{"efficiency", "", "0.7",
-                                      "The level below which a node count is called inefficient",
-                                      Parameter::Form::single};
-constexpr Parameter report_plots{"plots", "", "", "A folder that also gets each plot as a file",
-                                 Parameter::Form::path};
+constexpr Parameter report_baseline{
+    "baseline", "", "", "The policy that the others are compared with; the default is none",
+    Parameter::Form::single};
+constexpr Parameter report_plots{
+    "plots", "", "", "A folder that also gets each plot, with its data and its gnuplot script",
+    Parameter::Form::path};
 constexpr Parameter report_plot_format{"plot-format", "", "svg", "svg or pdf",
                                        Parameter::Form::single};
 
@@ -48,10 +49,10 @@ void make_report(const Invocation& invocation) {
   const ScratchFolder scratch;
   report::write_report(
       results_of(invocation, scratch), page,
-      {settings.flag(force_parameter), settings.get(report_efficiency, parse_share),
+      {settings.flag(force_parameter), settings.get(efficiency_parameter, parse_share),
        settings.text(report_plots),
        settings.get(report_plot_format, one_of<report::PlotFormat>(report::plot_format_names)),
-       settings.text(report_summary)});
+       settings.text(report_summary), settings.text(report_baseline)});
   fmt::print("{}\n", settings.flag(json_parameter) ? to_json(Record{}.set("report", page.string()))
                                                    : "Report: " + page.string());
 }
@@ -61,8 +62,8 @@ void make_report(const Invocation& invocation) {
 Command report_command() {
   return {"report",
           "Make one offline HTML page from result files",
-          with_output(
-              std::array{&report_efficiency, &report_plots, &report_plot_format, &report_summary}),
+          with_output(std::array{&efficiency_parameter, &report_baseline, &report_plots,
+                                 &report_plot_format, &report_summary}),
           {},
           "Result files, or folders of them",
           make_report};

@@ -7,7 +7,9 @@
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/built_in_topologies.hpp"
 #include "gridcube/platform/platform_reader.hpp"
+#include "gridcube/results/pending_file.hpp"
 #include "platform/route.hpp"
+#include "report/network_plot.hpp"
 
 namespace gridcube::cli {
 namespace {
@@ -17,6 +19,10 @@ constexpr Parameter route_destination{"destination", "", "", "A node"};
 constexpr Parameter route_nodes{
     "nodes", "", "",
     "The node count; the default is the topology's own, or the smallest cube that holds both"};
+
+constexpr Parameter route_picture{
+    "plot", "", "", "An .svg or .pdf file for a picture of the network with the route",
+    Parameter::Form::path};
 
 std::string describe_cost(const Link& link) {
   return fmt::format(
@@ -101,6 +107,12 @@ void show_route(const Settings& point) {
   const auto end = [&](std::string_view text) { return parse_route_end(text, *topology, nodes); };
   const Route route = follow_route(
       platform, *topology, {point.get(route_source, end), point.get(route_destination, end)});
+  if (point.has(route_picture)) {
+    const report::PlotFormat format = report::plot_format_of(point.text(route_picture));
+    PendingFile file(point.text(route_picture), point.flag(force_parameter));
+    const report::Plot plot = report::route_plot(*topology, chosen.name, route.path);
+    file.publish(report::draw_plots({&plot, 1}, format).front());
+  }
   if (!point.has(json_parameter)) return explain_route(*topology, route);
   fmt::print("{}\n", route_json(Record{}.set("topology", chosen.name).set("nodes", nodes),
                                 *topology, route));
@@ -111,8 +123,9 @@ void show_route(const Settings& point) {
 Command route_command() {
   using namespace machine_parameter;
   const std::vector<const Parameter*> options{
-      &route_source, &route_destination, &route_nodes, &topology_parameter, &machine, &platform,
-      &latency,      &bandwidth,         &delay,       &json_parameter};
+      &route_source, &route_destination, &route_nodes,     &topology_parameter,
+      &machine,      &platform,          &latency,         &bandwidth,
+      &delay,        &route_picture,     &force_parameter, &json_parameter};
   return {"route",
           "Show the route between two nodes",
           options,
@@ -120,7 +133,11 @@ Command route_command() {
           "",
           [options](const Invocation& invocation) {
             if (!invocation.world.is_root()) return;
-            for (const Settings& point : invocation.settings.sweep(options)) show_route(point);
+            const std::vector<Settings> points = invocation.settings.sweep(options);
+            if (points.size() > 1)
+              invocation.settings.refuse(route_picture,
+                                         "a picture has one route, and these lists make several.");
+            for (const Settings& point : points) show_route(point);
           }};
 }
 

@@ -52,14 +52,6 @@ Measurements read_compared(const Invocation& invocation, const Platform& platfor
   return measurements;
 }
 
-report::PlotFormat plot_format_of(const std::filesystem::path& file) {
-  const std::string extension = lower_case(file.extension().string());
-  if (extension != ".svg" && extension != ".pdf")
-    throw bad_input("{} is neither an .svg nor a .pdf file.\nGive --plot one of those.",
-                    file.string());
-  return extension == ".svg" ? report::PlotFormat::svg : report::PlotFormat::pdf;
-}
-
 Run to_run(const Invocation& invocation, const Platform& platform, const Measurements& measurements,
            std::vector<Comparison> comparisons, Duration wall) {
   Run run = label_run(invocation.world, Clock::virtual_time, useful_virtual_ranks(invocation.world),
@@ -129,7 +121,7 @@ void validate_machine(const Invocation& invocation) {
   const std::filesystem::path plot_path =
       settings.has(plot_parameter) ? std::filesystem::path(settings.text(plot_parameter))
                                    : std::filesystem::path(path).replace_extension(".svg");
-  const report::PlotFormat format = plot_format_of(plot_path);
+  const report::PlotFormat format = report::plot_format_of(plot_path);
   if (plot_path == path)
     throw bad_input("--out is the result file, and cannot be the plot too.\nUse --plot {}.",
                     path.string());

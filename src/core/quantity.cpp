@@ -249,8 +249,10 @@ double parse_speed(std::string_view text) {
 }
 
 std::string format_seconds(double seconds) {
-  return format_in(seconds,
-                   std::to_array<Multiple>({{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}}));
+  return format_in(
+      seconds,
+      std::to_array<Multiple>(
+          {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"h", 3600}, {"d", 86400}}));
 }
 
 std::string format_bytes(double bytes) {

@@ -4,9 +4,26 @@
 #include "cube/bench_summary.hpp"
 #include "cube/programs/built_in.hpp"
 #include "gridcube/core/memory.hpp"
+#include "network/diagnosis.hpp"
 
 namespace gridcube::cube {
 namespace {
+
+Result run_as(World& world, const Config& config, const network::Job& job) {
+  const std::unique_ptr<Trial> trial = config.program.thing.make_trial(config.problem);
+  Result result{.execution = execute(
+                    world, job, [&](Node& node) { return trial->run(node); },
+                    [&](NodeId node) { trial->prepare(node); })};
+  if (world.is_root()) result.value = trial->check();
+  result.time_s = to_seconds(result.execution.time) / calls_in(config);
+  if (mpi_call_of(config.program.name)) result.rounds = config.problem.rounds;
+  return result;
+}
+
+Result run_profiled(World& world, Config config, const BenchSetup& setup) {
+  config.profiling = setup.profiling;
+  return run(world, config);
+}
 
 // The node counts take turns, so that a drift in the machine's speed touches them all alike.
 void measure_series(World& world, const BenchSetup& setup, const RunSink& sink) {
@@ -19,6 +36,11 @@ void measure_series(World& world, const BenchSetup& setup, const RunSink& sink) 
   for (int round = 0; round < setup.repeats; ++round) {
     for (auto& [nodes, measurement] : series) measurement.add(run(world, measurement.config));
   }
+  // A profile would slow the runs that are timed.
+  for (auto& [nodes, measurement] : series) {
+    if (setup.profiling != network::Profiling::off && measurement.last.topology)
+      measurement.diagnosed = run_profiled(world, measurement.config, setup).execution;
+  }
   if (!world.is_root()) return;
   const auto baseline = setup.needs_one_node() ? std::optional{series.at(1).timed()} : std::nullopt;
   for (const NodeId nodes : setup.node_counts)
@@ -28,7 +50,13 @@ void measure_series(World& world, const BenchSetup& setup, const RunSink& sink) 
 void emulate_series(World& world, const BenchSetup& setup, const RunSink& sink) {
   const auto emulate = [&](NodeId nodes) {
     Measurement measurement{setup.config_for(nodes)};
-    measurement.add(run(world, measurement.config));
+    measurement.add(run_profiled(world, measurement.config, setup));
+    measurement.diagnosed = measurement.last.execution;
+    if (setup.asks_what_if) {
+      measurement.what_if = network::ask_what_if(
+          job_of(measurement.config, *measurement.last.topology),
+          [&](const network::Job& job) { return run_as(world, measurement.config, job).time_s; });
+    }
     return measurement;
   };
   const auto one_node = setup.needs_one_node() ? std::optional{emulate(1)} : std::nullopt;
@@ -40,7 +68,7 @@ void emulate_series(World& world, const BenchSetup& setup, const RunSink& sink) 
 }
 
 void check_memory(World& world, const BenchSetup& setup) {
-  constexpr double bytes_a_node = 480;
+  const double bytes_a_node = setup.profiling == network::Profiling::off ? 480 : 800;
   const Problem problem = setup.config_for(std::ranges::max(setup.node_counts)).problem;
   const bool wall = setup.common.clock == Clock::wall;
   const bool moves_bytes = wall && reads(setup.common.program.thing, parameter::bytes);
@@ -78,17 +106,12 @@ Result run(World& world, const Config& config) {
   }
 
   // Each real rank has a node of the topology to itself.
-  const std::int32_t ranks_per_node = config.clock == Clock::wall ? 1 : config.ranks_per_node;
-  Result result{.topology = config.platform.topology.make(problem.nodes / ranks_per_node)};
-  const std::unique_ptr<Trial> trial = config.program.thing.make_trial(problem);
-  result.execution = execute(
-      world, {config.platform, *result.topology, config.clock, problem.nodes, ranks_per_node},
-      [&](Node& node) { return trial->run(node); }, [&](NodeId node) { trial->prepare(node); });
-  if (world.is_root()) result.value = trial->check();
-  result.time_s = to_seconds(result.execution.time);
-  if (!call) return result;
-  result.rounds = problem.rounds;
-  result.time_s /= static_cast<double>(problem.rounds) * (call == MpiBenchmark::pingpong ? 2 : 1);
+  const NodeId nodes = config.clock == Clock::wall ? problem.nodes : config.nodes();
+  std::shared_ptr<const Topology> topology = config.platform.topology.make(nodes);
+  network::Job job = job_of(config, *topology);
+  job.ranks_per_node = problem.nodes / nodes;
+  Result result = run_as(world, config, job);
+  result.topology = std::move(topology);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "cube/programs/built_in.hpp"
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/platform_reader.hpp"
+#include "network/diagnosis.hpp"
 #include "network/job_options.hpp"
 #include "network/library.hpp"
 
@@ -100,10 +101,12 @@ void add_unused_on_the_wall_clock(Unused& unused, const Settings& point, bool is
   unused.refuse({&parameter::speed, &machine, &platform, &node_latency, &node_bandwidth,
                  &memory_bandwidth, &reduce_bandwidth, &overhead},
                 needs_virtual);
+  unused.refuse({&network::what_if_parameter},
+                "a real machine cannot be changed; this needs `--clock virtual`.");
   if (is_mpi_call) {
     unused.refuse(
-        {&topology_parameter, &latency, &bandwidth, &delay, &switching, &library, &algorithm,
-         &eager},
+        {&network::timeline_parameter, &topology_parameter, &latency, &bandwidth, &delay,
+         &switching, &library, &algorithm, &eager},
         "the real library makes this call, on the real network; this needs `--clock virtual`.");
   } else if (!gives_link_costs(point)) {
     unused.add_unless_given(point, {&latency, &bandwidth, &delay, &switching});
@@ -152,7 +155,9 @@ BenchSetup::BenchSetup(const World& world, const Settings& point)
     : common{.program = point.get(parameter::program, programs().parser()),
              .clock = read_clock(point),
              .ranks_per_node = ranks_per_node_at(point)},
-      adds_baseline(!point.flag(parameter::no_baseline)) {
+      adds_baseline(!point.flag(parameter::no_baseline)),
+      profiling(network::read_profiling(point)),
+      asks_what_if(point.flag(network::what_if_parameter)) {
   const bool wall = common.clock == Clock::wall;
   const std::optional<MpiBenchmark> call = mpi_call_of(common.program.name);
   common.problem = read_problem(common.program.thing, point);

@@ -23,6 +23,8 @@ struct BenchSetup {
   std::vector<NodeId> node_counts;
   int repeats = 1;
   bool adds_baseline = true;
+  network::Profiling profiling = network::Profiling::off;
+  bool asks_what_if = false;
 
  private:
   // Of a calibrated machine.

@@ -4,6 +4,7 @@
 
 #include "cube/programs/built_in.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "network/diagnosis.hpp"
 #include "network/job_options.hpp"
 #include "network/library.hpp"
 #include "network/summary.hpp"
@@ -49,8 +50,7 @@ Value algorithm_of(const Config& config) {
 }
 
 void summarise_network(Run& run, const Config& config, const Result& result) {
-  const network::Job job{config.platform, *result.topology, config.clock, config.problem.nodes,
-                         config.ranks_per_node};
+  const network::Job job = job_of(config, *result.topology);
   network::summarise_traffic(run.summary, job.topology, result.execution);
   network::summarise_machine(run.summary, job);
   if (const Value algorithm = algorithm_of(config); algorithm.index() != 0)
@@ -60,6 +60,18 @@ void summarise_network(Run& run, const Config& config, const Result& result) {
 }
 
 }  // namespace
+
+network::Job job_of(const Config& config, const Topology& topology) {
+  return {config.platform,       topology,        config.clock, config.problem.nodes,
+          config.ranks_per_node, config.profiling};
+}
+
+double calls_in(const Config& config) {
+  const std::optional<MpiBenchmark> call = mpi_call_of(config.program.name);
+  return call
+             ? static_cast<double>(config.problem.rounds) * (call == MpiBenchmark::pingpong ? 2 : 1)
+             : 1;
+}
 
 void Measurement::add(Result result) {
   samples_s.push_back(result.time_s);
@@ -105,6 +117,16 @@ Run to_run(const World& world, const BenchSetup& setup, const Measurement& measu
   run.tables.push_back({"samples", {{"time_s", "s", measurement.samples_s}}});
   if (measurement.last.topology) {
     summarise_network(run, config, measurement.last);
+    network::Job job = job_of(config, *measurement.last.topology);
+    job.profiling = setup.profiling;
+    network::add_diagnosis(run, job, measurement.diagnosed, 1 / calls_in(config));
+    network::add_what_if(run.summary, measurement.what_if);
+    const bool should_compute = !wall && !only_communicates(config.program.name);
+    if (should_compute && measurement.diagnosed.profile && run.summary.number("max_compute_s") == 0)
+      run.summary.set("caveats",
+                      "The program charged no work, so its time is that of its messages alone. The "
+                      "virtual clock "
+                      "counts only what is awaited with node.compute(operations, ...).");
     const Platform& platform = config.platform;
     if (!wall && setup.has_baseline() && platform.origin.nodes > 0 && platform.rates.empty())
       run.summary.set("calibration",

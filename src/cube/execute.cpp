@@ -10,6 +10,8 @@ namespace {
 struct Shared {
   const std::function<Program(Node&)>& program;
   std::optional<network::Layout> layout;
+  // By a call's name, function and line.
+  absl::flat_hash_map<std::tuple<const char*, const char*, int>, network::SiteId> sites;
 };
 
 class NodeActor final : public network::Endpoint, public Node, private network::Request {
@@ -58,14 +60,32 @@ class NodeActor final : public network::Endpoint, public Node, private network::
     }
   }
 
-  void post(NodeId destination, Tag tag, std::span<const std::byte> payload,
-            std::int64_t bytes) override {
+  void begin_call(std::string_view call, Place place, std::int64_t bytes) {
+    if (profiler() == nullptr) return;
+    const auto [entry, is_new] =
+        shared_.sites.try_emplace({call.data(), place.function, place.line});
+    if (is_new) {
+      const std::string where = fmt::format("{} (line {})", place.function, place.line);
+      // The same in every process.
+      entry->second =
+          static_cast<network::SiteId>(std::hash<std::string>{}(where + std::string(call)) >> 33);
+      profiler()->name({entry->second, std::string(call), where});
+    }
+    profiler()->begin_call(rank(), local_time(), entry->second, true);
+    profiler()->add_bytes(rank(), bytes);
+  }
+
+  void post(NodeId destination, Tag tag, std::span<const std::byte> payload, std::int64_t bytes,
+            Place place) override {
+    begin_call("send", place, bytes);
     if (destination < 0 || destination >= count())
       throw run_failed("it sent to node {}, but the nodes are 0 to {}", destination, count() - 1);
     Endpoint::send({destination, 0, tag, bytes, payload}, nullptr);
   }
 
-  bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) override {
+  bool claim(NodeId source, Tag tag, Packet& into, Place place,
+             std::coroutine_handle<> waiter) override {
+    begin_call("recv", place, 0);
     if (source < any_source || tag < any_tag)
       throw run_failed("it receives from node {} with tag {}", source, tag);
     receive_into_ = &into;
@@ -78,6 +98,7 @@ class NodeActor final : public network::Endpoint, public Node, private network::
 
   void on_received(Message message, std::int64_t /*number*/) override {
     spend_overhead(message.head<network::Transit>().slowdown);
+    note_end_of(*this);
     *receive_into_ = Packet(std::move(message));
     has_received_ = true;
   }
@@ -92,12 +113,14 @@ class NodeActor final : public network::Endpoint, public Node, private network::
 
   void pause(Duration length, std::coroutine_handle<> waiter) override {
     waiter_ = waiter;
-    wake_at(local_time() + length);
+    pause_for(length);
   }
 
   bool join(CollectiveWait& wait, std::coroutine_handle<> waiter) override {
     if (wait.root < 0 || wait.root >= count())
       throw run_failed("a collective's root is not one of the {} nodes", count());
+    begin_call(network::collective_names[static_cast<std::size_t>(wait.collective)], wait.place,
+               wait.count * wait.item_bytes);
     waiter_ = waiter;
     wait_ = &wait;
     return collective_has_ended();
@@ -106,6 +129,7 @@ class NodeActor final : public network::Endpoint, public Node, private network::
   bool collective_has_ended() {
     if (!run_ && !start_collective()) return false;
     if (!run_->has_ended()) return false;
+    note_end_of(*run_);
     run_.reset();
     wait_ = nullptr;
     return true;
@@ -119,9 +143,9 @@ class NodeActor final : public network::Endpoint, public Node, private network::
     const bool spreads =
         scatters || (wait.collective == Collective::bcast && wait.buffer != nullptr);
     if (spreads && id() != wait.root) {
-      const network::Header* first = probe({0, any_source, world_.next_tag()});
+      const Message* first = probe({0, any_source, world_.next_tag()});
       if (first == nullptr) return false;
-      wait.buffer->set_whole_count(wait.count = first->whole_count);
+      wait.buffer->set_whole_count(wait.count = first->head<network::Header>().whole_count);
     }
     const network::CollectiveCall call{
         .collective = wait.collective,

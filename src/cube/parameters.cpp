@@ -3,6 +3,7 @@
 
 #include "gridcube/cube/benchmark.hpp"
 #include "gridcube/runtime/engine.hpp"
+#include "network/diagnosis.hpp"
 #include "network/job_options.hpp"
 
 namespace gridcube::cube {
@@ -20,7 +21,8 @@ Lists make_lists() {
               {&size, &scaling, &rounds, &bytes, &pattern, &serial, &imbalance}};
   const std::vector others = network::with_machine_parameters(
       std::array{&program, &clock_parameter, &topology_parameter, &speed},
-      std::array{&nodes, &repeat, &no_baseline, &seed_parameter});
+      std::array{&nodes, &repeat, &no_baseline, &network::no_diagnosis_parameter,
+                 &network::what_if_parameter, &network::timeline_parameter, &seed_parameter});
   constexpr auto of_every_command =
       std::to_array<std::string_view>({"out", "force", "json", "plugin", "help"});
   for (const auto& [name, benchmark] : programs().entries()) {

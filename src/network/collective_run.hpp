@@ -17,7 +17,7 @@ struct Communicator {
 };
 
 // Takes the steps of one rank's call, as far as they can be taken, whenever a transfer ends.
-class CollectiveRun final : private Request, public Pooled {
+class CollectiveRun final : public Request, public Pooled {
  public:
   // Without a buffer its messages have only their sizes.
   CollectiveRun(Endpoint& endpoint, Communicator& communicator, const CollectiveCall& call,

@@ -5,17 +5,6 @@
 
 namespace gridcube::network {
 
-// Whoever started a send or a receive. It stays where it is until that has ended.
-class Request {
- public:
-  virtual void on_sent() {}
-  // `number` is the one that its receive was posted with.
-  virtual void on_received(Message message, std::int64_t number) = 0;
-
- protected:
-  ~Request() = default;
-};
-
 // One rank's MPI: matching, the eager and rendezvous protocols, and its processor's time.
 //
 // The rank has its own clock, which runs ahead of the engine's while its processor is busy. So work
@@ -27,7 +16,10 @@ class Endpoint : public Actor {
   Rank rank() const { return rank_; }
   const Network& network() const { return network_; }
   Time local_time() const { return std::max(busy_until_, context().now()); }
-  void spend(Duration length) {
+  // `excess` of it is jitter.
+  void spend(Duration length, Cause cause = Cause::overhead, Duration excess = {}) {
+    if (profiler() != nullptr && length > Duration{})
+      profiler()->spend(rank_, local_time(), cause, length, excess);
     if (length > Duration{}) busy_until_ = local_time() + length;
     if (busy_until_ > end_of_time) refuse_time(to_seconds(busy_until_));
   }
@@ -41,10 +33,10 @@ class Endpoint : public Actor {
   // `request` may be told at once.
   void receive(Channel channel, Request& request, std::int64_t number, Time posted);
   // One-sided, so the other rank takes no part. A put has ended once its arrival is acknowledged.
-  void put(const Outgoing& outgoing, Request& request);
+  void put(Outgoing outgoing, Request& request);
   void get(const Outgoing& outgoing, Request& request);
   // The oldest message that matches and that no receive has taken, if any.
-  const Header* probe(const Channel& channel);
+  const Message* probe(const Channel& channel);
 
   bool has_ended() const { return has_ended_; }
   // Like `rank 3 waits for rank 4 (tag 7)`.
@@ -53,10 +45,21 @@ class Endpoint : public Actor {
  protected:
   Context& context() const { return *network_.context_; }
   Time busy_until() const { return busy_until_; }
+  // Null unless the run is profiled.
+  Profiler* profiler() const { return network_.profiler_.get(); }
+  // The program has waited for it.
+  void note_end_of(const Request& request) {
+    if (profiler() != nullptr) profiler()->join(rank_, request.ideal_end);
+  }
+  // A probe has found it.
+  void note_found(const Message& message) {
+    if (profiler() != nullptr) profiler()->join(rank_, stamp_of(message).ideal);
+  }
   void end_program();
-  // `on_wake` follows.
+  // `on_wake` follows each of these three.
   void wake_at(Time time) { context().set_timer(time, wake_token); }
-  // So does this, which lasts at least until the node's memory has moved `bytes`.
+  void pause_for(Duration length);
+  // It lasts at least until the node's memory has moved `bytes`.
   void start_work(Work work, double bytes);
 
   virtual void on_program_start() = 0;
@@ -104,6 +107,10 @@ class Endpoint : public Actor {
   void match(Message message, const Posted& posted);
   void on_answer(Message message);
   void await_memory();
+  void wake();
+  // The message is at its end, or has been answered there.
+  void stamp_arrival(const Message& message, Stage stage);
+  Cause cause_of_transfer(const Transit& transit) const;
 
   Network& network_;
   Rank rank_;

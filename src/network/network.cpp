@@ -50,6 +50,8 @@ Network::Network(World& world, const Job& job)
       fabric_(job.platform, job.topology, actors_of_vertices(job)),
       routers_(job.topology.vertices()) {
   place_actors();
+  if (job.profiling != Profiling::off)
+    profiler_ = std::make_unique<Profiler>(job_, first_own_, own_);
   const Platform::Node& node = job.platform.node;
   if (node.pair.is_free() && !shares_memory(node)) return;
   memory_free_at_.resize(job.nodes());
@@ -193,6 +195,7 @@ Execution Network::run() {
                 .ranks_used = execution_.ranks_used};
   refuse_deadlock();
   all.links = link_loads();
+  if (profiler_) all.profile = std::make_shared<const Profile>(profiler_->finish(world_));
   const Execution& own = execution_;
   for (const Totals& totals :
        world_.gather<Totals>({{own.time, own.messages, own.network_messages, own.network_bytes}})) {

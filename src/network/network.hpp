@@ -4,6 +4,7 @@
 #include "gridcube/network/job.hpp"
 #include "network/library.hpp"
 #include "network/memory_bus.hpp"
+#include "network/profiler.hpp"
 #include "network/router.hpp"
 
 namespace gridcube::network {
@@ -109,6 +110,7 @@ class Network final : private Actor {
   std::vector<MemoryBus> buses_;
   std::vector<MemoryBus::Ticket> tickets_;
   Execution execution_;
+  std::unique_ptr<Profiler> profiler_;
 };
 
 }  // namespace gridcube::network

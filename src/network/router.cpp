@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "network/stamp.hpp"
+
 namespace gridcube::network {
 
 Fabric::Fabric(const Platform& platform, const Topology& topology, std::vector<ActorId> actor_of)
@@ -69,8 +71,8 @@ Duration Fabric::hold(Cost& cost, std::int64_t bytes) const {
   if (above == curve.end()) return cost.last_hold = cost.link.hold(bytes);
   const TimedSize below = above == curve.begin() ? TimedSize{-1, above->seconds} : above[-1];
   const double share = (size - below.bytes) / (above->bytes - below.bytes);
-  return cost.last_hold =
-             from_seconds(platform_.delay * std::lerp(below.seconds, above->seconds, share));
+  return cost.last_hold = from_seconds(platform_.delay / platform_.bandwidth_factor *
+                                       std::lerp(below.seconds, above->seconds, share));
 }
 
 Fabric::Toll Fabric::toll(Cost& cost, const Transit& transit) const {
@@ -142,6 +144,11 @@ Time Router::forward(Context& context, Fabric& fabric, NodeId here, Message mess
   if (transit.lane != Lane::bulk) {
     arrives = std::max(arrives, port->ordered_until);
     port->ordered_until = arrives;
+  }
+  if (transit.is_stamped) {
+    Path& path = stamp_of(message).path;
+    path.add(Cause::latency, toll.latency);
+    if (transit.journey.hops > 1) path.add(Cause::contention, start - now);
   }
   transit.lag = std::max(end + toll.latency - arrives, Duration{});
   context.send(next, std::move(message), arrives - now);

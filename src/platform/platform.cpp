@@ -34,12 +34,12 @@ double Platform::Node::miss_ratio(double touched_bytes) const {
 }
 
 Link Platform::delayed(const Link& cost) const {
-  const double latency_s = to_seconds(cost.latency) * delay;
+  const double latency_s = to_seconds(cost.latency) * delay * latency_factor;
   if (latency_s > limits::delay_seconds) {
     throw bad_input("--delay {} makes the latency over {:g} s.\nUse a smaller one.", delay,
                     limits::delay_seconds);
   }
-  return {from_seconds(latency_s), cost.bytes_per_s / delay, cost.is_shared};
+  return {from_seconds(latency_s), cost.bytes_per_s / delay * bandwidth_factor, cost.is_shared};
 }
 
 double Platform::speed_of(NodeId id) const {

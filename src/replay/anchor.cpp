@@ -9,6 +9,7 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/replay/replay.hpp"
+#include "network/diagnosis.hpp"
 #include "replay/recordings.hpp"
 #include "results/fingerprint.hpp"
 
@@ -22,7 +23,9 @@ using AnchorOptions = std::map<std::string_view, Texts>;
 std::vector<const Parameter*> parameters_of_anchor() {
   using namespace parameter;
   std::vector<const Parameter*> own(parameters().begin(), parameters().end());
-  for (const Parameter* other : {&anchor, &anchor_on, &speed, &no_tolerance, &no_diagnosis, &merge})
+  for (const Parameter* other :
+       {&anchor, &anchor_on, &speed, &no_tolerance, &merge, &network::no_diagnosis_parameter,
+        &network::what_if_parameter, &network::timeline_parameter})
     std::erase(own, other);
   return own;
 }

@@ -36,7 +36,7 @@ class Caveats {
   void describe_region() {
     const std::map<std::string, std::string_view> parts{
         {"marked", "the region that MPI_Pcontrol marks"},
-        {"loop", "the main loop, found by the calls that repeat"},
+        {"loop", "the main loop"},
         {"beyond startup", "what the run of no steps does not do too"}};
     if (const auto part = parts.find(summary_.text("region")); part != parts.end())
       sentences.push_back(fmt::format("Only {} is replayed; up to {} of a rank's time is left out.",

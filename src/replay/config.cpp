@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/platform/platform_reader.hpp"
@@ -10,17 +11,14 @@
 namespace gridcube::replay {
 namespace {
 
-// Each rank takes the next free core of the node that the list gives it.
 std::vector<Rank> parse_nodes_of_ranks(std::string_view list, const network::Job& job) {
-  std::vector<Rank> places;
-  std::vector<Rank> taken(job.nodes());
-  for (const std::string_view text : split(list, ',')) {
-    const NodeId node = parse_node(text, job.nodes());
-    places.push_back(node * job.ranks_per_node + taken[node]++);
-    if (taken[node] > job.ranks_per_node || places.back() >= job.ranks) places.clear();
-    if (places.empty()) break;
-  }
-  if (std::ssize(places) != job.ranks)
+  std::vector<NodeId> nodes;
+  for (const std::string_view text : split(list, ','))
+    nodes.push_back(parse_node(text, job.nodes()));
+  std::vector<Rank> places = places_on(nodes, job.ranks_per_node);
+  const std::set<Rank> taken(places.begin(), places.end());
+  if (std::ssize(places) != job.ranks || taken.size() != places.size() ||
+      *taken.rbegin() >= job.ranks)
     throw bad_input(
         "the list must give each of the {} ranks a node, and fill the first {} nodes with {} each.",
         job.ranks, job.nodes(), job.ranks_per_node);
@@ -31,7 +29,7 @@ std::vector<Rank> parse_placement(std::string_view text, const network::Job& job
   if (text.starts_with('[')) return parse_nodes_of_ranks(text.substr(1, text.size() - 2), job);
   std::vector<Rank> places(job.ranks);
   std::iota(places.begin(), places.end(), 0);
-  if (choose(text, std::to_array<std::string_view>({"in-order", "random"})) == 1)
+  if (choose(text, std::to_array<std::string_view>({"in-order", "random", "optimized"})) == 1)
     Random(job.platform.seed, Stream::homes).shuffle(places);
   return places;
 }
@@ -50,13 +48,14 @@ void use_measured_times(Platform& platform, const Settings& point) {
     platform.curve.push_back({time.bytes, std::max(time.seconds - latency_s, 0.0)});
 }
 
-network::Execution play(World& world, const Config& config,
+network::Execution play(World& world, const Config& config, network::Job job,
                         const std::function<void(const Replayer&)>& afterwards) {
-  network::Network network(world, config.job());
   std::vector<Rank> recorded_at(config.places.size());
   for (Rank rank = 0; rank < std::ssize(recorded_at); ++rank)
     recorded_at[config.places[rank]] = rank;
-  Shared shared{*config.recording, config.is_steady, config.places};
+  job.program_ranks = recorded_at;
+  network::Network network(world, job);
+  Shared shared{*config.recording, config.places};
   std::deque<Replayer> replayers;
   for (const Rank rank :
        std::span(recorded_at).subspan(network.first_own_rank(), network.own_ranks()))
@@ -91,16 +90,29 @@ Config read_config(RecordingPointer recording, const Settings& point) {
   config.places = point.get(parameter::placement, [&](std::string_view text) {
     return parse_placement(text, config.job());
   });
+  config.optimizes_places = lower_case(trim(point.text(parameter::placement))) == "optimized";
   return config;
 }
 
+std::vector<Rank> places_on(std::span<const NodeId> nodes, std::int32_t ranks_per_node) {
+  std::vector<Rank> places;
+  std::vector<Rank> taken(std::ranges::max(nodes) + 1);
+  for (const NodeId node : nodes) places.push_back(node * ranks_per_node + taken[node]++);
+  return places;
+}
+
+Duration time_of(World& world, const Config& config, network::Job job) {
+  job.profiling = network::Profiling::off;
+  return world.broadcast(play(world, config, job, {}).time);
+}
+
 Duration time_of(World& world, const Config& config) {
-  return world.broadcast(play(world, config, {}).time);
+  return time_of(world, config, config.job());
 }
 
 Result run(World& world, const Config& config) {
   Result result;
-  result.execution = play(world, config, [&](const Replayer& replayer) {
+  result.execution = play(world, config, config.job(), [&](const Replayer& replayer) {
     result.times.push_back(replayer.times());
     for (const auto& flow : replayer.flows()) result.flows.push_back(flow.second);
   });

@@ -112,7 +112,8 @@ Record pack(const std::filesystem::path& first_spool, Record about, RecordingWri
   }
   std::vector<CallSite> sites = table.all();
   name_places(sites);
-  about.set("jitter_removed_s", 1e-9 * static_cast<double>(jitter_ns / std::ssize(ids)));
+  about.set("jitter_removed_s",
+            1e-9 * static_cast<double>(jitter_ns) / static_cast<double>(ids.size()));
   writer.publish(about, sites);
   std::error_code ignored;
   for (const std::uint64_t id : ids) remove(spool_path(first_spool.parent_path(), id), ignored);

@@ -81,12 +81,16 @@ Ending run_preloaded(std::span<const std::string> command, const fs::path& spool
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
     sigaddset(&awaited, signal);
   sigprocmask(SIG_BLOCK, &awaited, &before);
+  const bool is_crowded = launcher_crowds_cores();
   const pid_t child = fork();
   if (child == 0) {
     sigprocmask(SIG_SETMASK, &before, nullptr);
     setenv("LD_PRELOAD", preload.c_str(), 1);
     setenv(spool_variable, spool.c_str(), 1);
-    if (launcher_crowds_cores()) setenv(crowded_variable, "1", 1);
+    if (is_crowded) {
+      setenv(crowded_variable, std::to_string(launcher_ranks_here()).c_str(), 1);
+      tune_for_one_host();
+    }
     if (may_crowd_threads()) setenv("OMP_WAIT_POLICY", "passive", 0);
     execvp(arguments[0], arguments.data());
     _exit(127);

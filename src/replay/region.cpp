@@ -75,7 +75,7 @@ std::vector<Step> steps_of(const Recording& recording, Rank rank) {
   return steps;
 }
 
-// Steps between the same two places, and of about the same length.
+// Steps that end at the same place, and of about the same length.
 class StepKinds {
  public:
   struct Kind {
@@ -107,7 +107,7 @@ class StepKinds {
   Key key_of(std::size_t step) const {
     // Below this, noise decides a step's length.
     constexpr std::int64_t shortest_ns = 20'000;
-    return {mix(steps_[step].place, step > 0 ? steps_[step - 1].place : 0),
+    return {steps_[step].place,
             std::bit_width(static_cast<std::uint64_t>(steps_[step].time_ns / shortest_ns))};
   }
 
@@ -139,6 +139,59 @@ std::vector<Passage> loop_passages(const Recording& recording, Rank rank) {
   while (first > 0 && weights_ns[first - 1] >= 0) --first;
   while (end < steps.size() && weights_ns[end] >= 0) ++end;
   return {{steps[first].first, steps[end - 1].end}};
+}
+
+// A rank's position and time after an event.
+struct Moment {
+  std::int64_t events = 0;
+  std::int64_t time_ns = 0;
+};
+
+// After each collective at which all ranks meet, and then at the two edges of `passage`.
+std::vector<Moment> meetings_of(const Recording& recording, Rank rank, const Passage& passage) {
+  std::vector<Moment> moments;
+  std::array<Moment, 2> edges;
+  std::vector<bool> has_all{true};
+  Moment now;
+  Rank parts = 0;
+  recording.for_each_event(rank, [&](const Event& event) {
+    now = {now.events + 1, now.time_ns + replayed_ns(event)};
+    if (now.events == passage.first) edges[0] = now;
+    if (now.events == passage.end) edges[1] = now;
+    if (event.op == Op::communicator)
+      has_all.push_back(parts > 0 ? parts == recording.ranks() : has_all.at(event.request));
+    if (is_collective(event.op) && event.request == 0 && has_all.at(event.communicator))
+      moments.push_back(now);
+    parts = event.op == Op::part ? parts + 1 : 0;
+  });
+  moments.insert(moments.end(), edges.begin(), edges.end());
+  return moments;
+}
+
+// If some ranks counted a step of the start-up and others did not, that would look like imbalance.
+// So each edge moves to the meeting that is nearest on average, unless none is near.
+void agree_on_edges(const Recording& recording, Region& region) {
+  std::vector<std::vector<Moment>> moments;
+  std::int64_t loop_ns = 0;
+  for (Rank rank = 0; rank < recording.ranks(); ++rank) {
+    const std::vector<Moment>& own =
+        moments.emplace_back(meetings_of(recording, rank, region[rank][0]));
+    if (own.size() != moments[0].size() || own.size() == 2) return;
+    loop_ns += own.end()[-1].time_ns - own.end()[-2].time_ns;
+  }
+  for (const auto& [from_the_end, edge] : {std::pair{2, &Passage::first}, {1, &Passage::end}}) {
+    // In time, and then in events.
+    std::vector<std::pair<std::int64_t, std::int64_t>> distances(moments[0].size() - 2);
+    for (const std::vector<Moment>& own : moments) {
+      for (std::size_t i = 0; i < distances.size(); ++i) {
+        distances[i].first += std::abs(own[i].time_ns - own.end()[-from_the_end].time_ns);
+        distances[i].second += std::abs(own[i].events - own.end()[-from_the_end].events);
+      }
+    }
+    const auto nearest = std::ranges::min_element(distances);
+    for (Rank rank = 0; rank < recording.ranks() && nearest->first < loop_ns / 8; ++rank)
+      region[rank][0].*edge = moments[rank][nearest - distances.begin()].events;
+  }
 }
 
 // What both runs begin and end with goes whole. The time of the rest of the short run is taken off
@@ -187,7 +240,10 @@ Region marked_region(const Recording& recording) {
 }
 
 Region main_loop(const Recording& recording) {
-  return for_each_rank(recording, [&](Rank rank) { return loop_passages(recording, rank); });
+  Region region =
+      for_each_rank(recording, [&](Rank rank) { return loop_passages(recording, rank); });
+  agree_on_edges(recording, region);
+  return region;
 }
 
 Region beyond_startup(const Recording& recording, const Recording& startup) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "gridcube/core/quantity.hpp"
+#include "network/diagnosis.hpp"
 #include "network/summary.hpp"
+#include "platform/host_list.hpp"
 #include "replay/anchor.hpp"
 #include "replay/caveats.hpp"
 #include "replay/compute_scale.hpp"
+#include "replay/placement.hpp"
 #include "replay/recordings.hpp"
 #include "replay/tolerance.hpp"
 #include "results/fingerprint.hpp"
@@ -78,12 +81,24 @@ void summarise_recording(Record& summary, const Record& about) {
       .set("jitter_removed_s", about["jitter_removed_s"]);
 }
 
-// Collective. What the run would gain if no step were slower or quicker than usual.
-std::optional<double> estimate_jitter_s(World& world, Config config, Duration time) {
-  const Record& about = config.recording->about();
-  if (!about.has("jitter_removed_s") || about.has("recordings")) return std::nullopt;
-  config.is_steady = true;
-  return std::max(to_seconds(time - time_of(world, config)), 0.0);
+// What the run would gain on a free network, if no step were slower or quicker than usual.
+Value jitter_s_of(const Record& about, const network::Execution& execution) {
+  if (!execution.profile || !about.has("jitter_removed_s") || about.has("recordings")) return {};
+  return std::max(to_seconds(execution.profile->ideal_time - execution.profile->steady_time), 0.0);
+}
+
+// The names of the job's nodes, if the machine has names; or else of a Slurm job that is as large.
+std::string hosts_of(const network::Job& job) {
+  if (!job.topology.find_node(job.topology.vertex_name(0))) {
+    const char* allocated = std::getenv("SLURM_JOB_NODELIST");
+    return allocated != nullptr && std::ssize(expand_host_list(allocated)) >= job.nodes()
+               ? allocated
+               : "";
+  }
+  std::string hosts;
+  for (NodeId node = 0; node < job.nodes(); ++node)
+    hosts += (node > 0 ? "," : "") + job.topology.vertex_name(node);
+  return hosts;
 }
 
 Run to_run(const World& world, const Config& config, const Result& result) {
@@ -103,6 +118,7 @@ Run to_run(const World& world, const Config& config, const Result& result) {
   run.summary.set("value", Value{});
   summarise_times(run.summary, result.times);
   summarise_recording(run.summary, about);
+  run.summary.set("jitter_s", jitter_s_of(about, execution));
   network::summarise_traffic(run.summary, job.topology, execution);
   run.summary.set("point_to_point_messages", total(result.flows, &Flow::messages))
       .set("point_to_point_bytes", total(result.flows, &Flow::bytes))
@@ -121,6 +137,8 @@ Run to_run(const World& world, const Config& config, const Result& result) {
                      {"samples", {{"time_s", "s", Numbers{to_seconds(execution.time)}}}},
                      network::link_table(job.topology, execution),
                      flow_table(result.flows)});
+  if (config.optimizes_places) run.provenance.set("placement_hosts", hosts_of(job));
+  network::add_diagnosis(run, job, execution);
   return run;
 }
 
@@ -135,9 +153,10 @@ struct Prepared {
 
   double scale_of(World& world, const Anchor& anchor) {
     const std::string digest = anchor.digest();
-    if (!scales.contains(digest))
-      scales[digest] = fit_compute_scale(world, config_at(anchor.point), anchor.time);
-    return scales[digest];
+    if (scales.contains(digest)) return scales[digest];
+    Config config = config_at(anchor.point);
+    if (config.optimizes_places) config.places = optimized_places(world, config);
+    return scales[digest] = fit_compute_scale(world, config, anchor.time);
   }
 
   Recordings recordings;
@@ -180,25 +199,43 @@ void summarise_compute(Run& run, const Config& config, const Settings& point) {
       .set(digest_key(parameter::anchor.name), anchor->digest());
 }
 
+// Collective.
+Record ask_what_if(World& world, Config config) {
+  Record times = network::ask_what_if(config.job(), [&](const network::Job& job) {
+    return to_seconds(time_of(world, config, job));
+  });
+  if (!config.optimizes_places) config.places = optimized_places(world, config);
+  return times.set("what_if_placement_s", to_seconds(time_of(world, config)));
+}
+
+// Collective.
+std::optional<double> find_tolerance(World& world, const Config& config, const Result& result) {
+  const Duration time = world.broadcast(result.execution.time);
+  // Links with their own costs have no one latency.
+  const bool has_latency = config.platform.hosts.empty() &&
+                           world.broadcast(!result.execution.links.empty()) &&
+                           config.platform.delay > 0;
+  return has_latency ? tolerated_latency_s(world, config, time) : std::nullopt;
+}
+
 Sweep::Job prepare_replay(World& world, const Settings& point, Prepared& prepared) {
   Config config = prepared.config_at(point);
+  config.profiling = network::read_profiling(point);
   const std::optional<Anchor> anchor = read_anchor(point);
   if (anchor) prepared.check(*anchor);
-  return [&world, &prepared, point, anchor, config = std::move(config),
-          seeks_tolerance = !point.flag(parameter::no_tolerance)](const RunSink& sink) mutable {
+  return [&world, &prepared, point, anchor,
+          config = std::move(config)](const RunSink& sink) mutable {
     if (anchor) scale_compute(config, prepared.scale_of(world, *anchor));
+    if (config.optimizes_places) config.places = optimized_places(world, config);
     const Result result = run(world, config);
-    const Duration time = world.broadcast(result.execution.time);
-    // Links with their own costs have no one latency.
-    const bool searches = seeks_tolerance && config.platform.hosts.empty() &&
-                          world.broadcast(!result.execution.links.empty()) &&
-                          config.platform.delay > 0;
-    const auto tolerated_s = searches ? tolerated_latency_s(world, config, time) : std::nullopt;
-    const auto jitter_s =
-        point.flag(parameter::no_diagnosis) ? std::nullopt : estimate_jitter_s(world, config, time);
+    const auto tolerated_s =
+        point.flag(parameter::no_tolerance) ? std::nullopt : find_tolerance(world, config, result);
+    const Record what_if =
+        point.flag(network::what_if_parameter) ? ask_what_if(world, config) : Record{};
     if (!world.is_root()) return;
     Run run = to_run(world, config, result);
-    run.summary.set("tolerated_latency_s", tolerated_s).set("jitter_s", jitter_s);
+    network::add_what_if(run.summary, what_if);
+    run.summary.set("tolerated_latency_s", tolerated_s);
     summarise_compute(run, config, point);
     run.summary.set("caveats", caveats(config.recording->about(), run.summary));
     sink(std::move(run));
@@ -238,7 +275,8 @@ Parameters parameters() {
   static const std::vector all = network::with_machine_parameters(
       std::array{&recording, &parameter::merge, &region, &startup, &parameter::clock,
                  &topology_parameter, &speed, &anchor, &anchor_on},
-      std::array{&placement, &no_tolerance, &no_diagnosis, &seed_parameter});
+      std::array{&placement, &no_tolerance, &network::no_diagnosis_parameter,
+                 &network::what_if_parameter, &network::timeline_parameter, &seed_parameter});
   return all;
 }
 

@@ -49,6 +49,26 @@ Collective collective_of(Op op, bool has_parts) {
   }
 }
 
+// Empty for an event that is no call of its own.
+std::string name_of_call(Op op) {
+  static const std::map<Op, std::string> names{{Op::send, "MPI_Send"},
+                                               {Op::synchronous_send, "MPI_Ssend"},
+                                               {Op::buffered_send, "MPI_Bsend"},
+                                               {Op::receive, "MPI_Recv"},
+                                               {Op::probe, "MPI_Probe"},
+                                               {Op::wait, "MPI_Wait"},
+                                               {Op::test, "MPI_Test"},
+                                               {Op::put, "MPI_Put"},
+                                               {Op::get, "MPI_Get"},
+                                               {Op::flush, "MPI_Win_fence"},
+                                               {Op::neighbours, "MPI_Neighbor_alltoall"}};
+  if (const auto found = names.find(op); found != names.end()) return found->second;
+  if (!is_collective(op)) return {};
+  std::string name = name_of(collective_of(op, op == Op::alltoallv), network::collective_names);
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  return "MPI_" + name;
+}
+
 // Version 1 has no sizes of items, and a mean block need not be a whole number of them.
 std::int64_t item_bytes_of(const Event& event) {
   for (const std::int64_t bytes : {std::int64_t{event.tag}, std::int64_t{8}, std::int64_t{4}}) {
@@ -85,6 +105,8 @@ void Replayer::play() {
     }
     ++times_.events;
     if (event.cpu_ns > 0) pass_time(event);
+    if (!is_possible(event, std::ssize(shared_.places))) throw damaged_recording();
+    if (profiler() != nullptr) profile_call(event);
     call(event);
     if (is_blocked()) try_to_go_on();
   }
@@ -94,13 +116,24 @@ void Replayer::pass_time(const Event& event) {
   if (event.op == Op::idle) {
     if (event.tag < 0 || event.tag >= idle_kinds) throw damaged_recording();
     times_.idle[event.tag] += from_seconds(1e-9 * static_cast<double>(event.cpu_ns));
-    return spend(Duration{replayed_ns(event)});
+    return spend(Duration{replayed_ns(event)}, network::Cause::idle);
   }
-  const double recorded_ns =
-      static_cast<double>(event.cpu_ns) - (shared_.is_steady ? event.excess_ns : 0);
-  const Duration length = from_seconds(std::max(recorded_ns, 0.0) / nanoseconds_per_s_);
-  spend(length);
+  const Duration length = from_seconds(static_cast<double>(event.cpu_ns) / nanoseconds_per_s_);
+  const auto excess = static_cast<Duration::rep>(1e9 * event.excess_ns / nanoseconds_per_s_);
+  spend(length, network::Cause::compute, Duration{excess});
   times_.compute += length;
+}
+
+void Replayer::profile_call(const Event& event) {
+  const CallSite& site = shared_.recording.site_of(event);
+  // A recording without sites has only the kinds of its events.
+  const network::SiteId id = event.site != 0 ? event.site : -static_cast<int>(event.op);
+  const bool is_call = event.site != 0 ? event.op != Op::idle : !name_of_call(event.op).empty();
+  if (!is_call || site.call == "MPI_Init" || site.call == "MPI_Finalize") return;
+  if (!profiler()->has_name(id))
+    profiler()->name({id, event.site != 0 ? site.call : name_of_call(event.op), site.place});
+  profiler()->begin_call(rank(), local_time(), id, !event.continues_call);
+  if (event.op != Op::communicator && event.bytes > 0) profiler()->add_bytes(rank(), event.bytes);
 }
 
 // Until its message was sent a rank waits for another; from then on, for the network.
@@ -120,9 +153,10 @@ void Replayer::on_progress() {
 
 void Replayer::try_to_go_on() {
   if (probed_) {
-    const network::Header* found = probe(channel_of(*probed_));
+    const Message* found = probe(channel_of(*probed_));
     if (found == nullptr) return;
-    on_arrival(found->since);
+    on_arrival(found->head<network::Header>().since);
+    note_found(*found);
     probed_.reset();
     return;
   }
@@ -130,12 +164,14 @@ void Replayer::try_to_go_on() {
   if (testing_since_) times_.in_tests += local_time() - *testing_since_;
   testing_since_.reset();
   for (int i = 0; i < awaited_->receives; ++i) spend_overhead(awaited_->slowdown);
+  note_end_of(awaited_->collective
+                  ? static_cast<const network::Request&>(*awaited_->collective->run)
+                  : *awaited_);
   release(*awaited_);
   awaited_ = nullptr;
 }
 
 void Replayer::call(const Event& event) {
-  if (!is_possible(event, std::ssize(shared_.places))) throw damaged_recording();
   switch (event.op) {
     case Op::none:
     case Op::idle:
@@ -222,6 +258,7 @@ OpenRequest& Replayer::new_request(const Event& event) {
   spare.pop_back();
   request.call = event;
   request.transfers = request.receives = 0;
+  request.ideal_end = {};
   return request;
 }
 

@@ -72,8 +72,6 @@ struct Shared {
   };
 
   const Recording& recording;
-  // Each step takes as long as it usually does.
-  bool is_steady;
   // By recorded rank, its rank in the network.
   std::span<const Rank> places;
   // By a communicator's identity, so that its members are kept once.
@@ -125,6 +123,7 @@ class Replayer final : public network::Endpoint {
   OpenRequest& unflushed(std::int32_t communicator);
   void await(std::int64_t request);
   void pass_time(const Event& event);
+  void profile_call(const Event& event);
   void define_communicator(const Event& event);
   network::Outgoing outgoing_of(const Event& event);
   std::string describe_call(const Event& event) const;

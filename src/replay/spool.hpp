@@ -12,7 +12,7 @@ namespace gridcube::replay {
 inline constexpr const char* spool_variable = "GRIDCUBE_SPOOL";
 inline constexpr int spool_id_digits = 16;
 
-// Is set if the host has more ranks than cores.
+// Has the number of ranks on the host, if it has fewer cores.
 inline constexpr const char* crowded_variable = "GRIDCUBE_CROWDED";
 
 // Written by MPI_Init, and again by MPI_Finalize.

@@ -3,7 +3,9 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "report/policy_comparison.hpp"
 #include "report/sections.hpp"
+#include "report/time_axis.hpp"
 
 namespace gridcube::report {
 namespace {
@@ -14,39 +16,6 @@ std::vector<Runs> by_policy(const Runs& runs) {
 
 Estimate mean_of(const Runs& runs, std::string_view key) {
   return estimate_mean(values_of(runs, key));
-}
-
-Plot response_plot(const Runs& runs, std::span<const Runs> scenarios,
-                   const Differences& differences) {
-  Plot plot(
-      fmt::format("Response before and after balancing ({})", clock_label(runs[0]->attributes)), "",
-      "mean response (s)");
-  const std::vector<Runs> policies = by_policy(runs);
-  const double width = 0.8 / static_cast<double>(policies.size());
-  for (std::size_t series = 0; series < policies.size(); ++series) {
-    const std::string policy = policies[series][0]->attributes.text("policy");
-    std::vector<Numbers> bars;
-    for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
-      for (const Runs& seeds : by_policy(scenarios[scenario])) {
-        if (seeds[0]->attributes.text("policy") != policy) continue;
-        const Estimate response = mean_of(seeds, "mean_response_s");
-        bars.push_back(
-            {static_cast<double>(scenario) - 0.4 + (static_cast<double>(series) + 0.5) * width,
-             response.mean, width, response.margin.value_or(0)});
-      }
-    }
-    plot.add(policy, bars, "using 1:2:3 with boxes " + colour(series));
-    std::erase_if(bars, [](const Numbers& bar) { return bar[3] == 0; });
-    plot.add("", bars, "using 1:2:4 with yerrorbars pt 0 lc rgb 'black'");
-  }
-  Texts names;
-  for (const Runs& scenario : scenarios)
-    names.push_back(fmt::format("{:.30}", differences.name(scenario[0]->attributes)));
-  if (scenarios.size() > 2) plot.set("xtics rotate by 30 right font ',11'");
-  return plot.name_tics('x', names)
-      .set("yrange [0:*]")
-      .set("errorbars 0.4")
-      .set(fmt::format("xrange [-0.6:{}]", static_cast<double>(scenarios.size()) - 0.4));
 }
 
 Plot transfer_plot(const Runs& scenario) {
@@ -67,6 +36,7 @@ Plot transfer_plot(const Runs& scenario) {
   constexpr std::array labels{"inside a network", "between networks", "between clusters"};
   for (int level = 0; level < 3; ++level)
     plot.add(labels[level], bars[level], "with boxes " + colour(level));
+  if (names.size() > 3) plot.set("xtics rotate by 25 right");
   return plot.name_tics('x', names)
       .set("yrange [0:1<*]")
       .set(fmt::format("xrange [-0.6:{}]", static_cast<double>(names.size()) - 0.4));
@@ -128,25 +98,26 @@ class LoadMap {
   Numbers cells_;
 };
 
-Plot heat_map(const StoredRun& run, double span_s, double& highest_s) {
+// Each has its own scales, since a policy may take a hundredth of another's time. Idle is white.
+Plot heat_map(const StoredRun& run) {
+  const double span_s = run.attributes.number("makespan_s");
   const LoadMap map(run, span_s);
-  const std::vector<Numbers> pixels = map.pixels();
-  // The first map sets the scale for those that it is compared with.
-  if (highest_s == 0)
-    highest_s = std::max(
-        std::ranges::max(pixels, {}, [](const Numbers& pixel) { return pixel[2]; })[2], 1e-9);
+  std::vector<Numbers> pixels = map.pixels();
+  const double highest_s =
+      std::ranges::max(pixels, {}, [](const Numbers& pixel) { return pixel[2]; })[2];
+  if (highest_s == 0) return {"", "", ""};
+  for (Numbers& pixel : pixels) pixel[2] = pixel[2] > 0 ? std::max(pixel[2], highest_s / 300) : NAN;
   Plot plot(fmt::format("Load per PE under {} ({})", run.attributes.text("policy"),
                         clock_label(run.attributes)),
-            "time since the first task (s)", "PE");
-  plot.set(
-          "palette defined (0 '#440154', 0.05 '#3b528b', 0.2 '#21918c', 0.5 '#5ec962', 1 "
-          "'#fde725')")
-      .set("cblabel 'work to do (s)'")
+            "time since the first task", "PE");
+  plot.set(heat_palette)
+      .unset("grid")
+      .set("cblabel 'work to do'")
       .set("cbtics nomirror")
-      .set(fmt::format("cbrange [0:{}]", highest_s))
-      .set(fmt::format("xrange [0:{}]", span_s))
-      .set(fmt::format("yrange [-0.5:{}]", run.attributes.number("pes") - 0.5))
-      .set(fmt::format("xtics {:.1g}", span_s / 4));
+      .set("rmargin at screen 0.74")
+      .set(fmt::format("yrange [-0.5:{}]", run.attributes.number("pes") - 0.5));
+  set_linear_time_axis(plot, "x", 0, span_s);
+  fit_time_axis(plot, "cb", {highest_s / 300, highest_s});
   plot.add("", pixels, "with image");
   if (!run.has("events")) return plot;
   const Table events = run.read("events");
@@ -196,7 +167,8 @@ void add_scenario_rows(Page& page, std::vector<Texts>& rows, const Runs& scenari
 
 }  // namespace
 
-void add_balancing(Page& page, const Runs& all) {
+bool add_balancing(Page& page, const Runs& all, const std::string& baseline) {
+  bool has_baseline = false;
   for (const Runs& runs : group_runs(runs_of_kind(all, {RunKind::balance}),
                                      [](const Record& run) { return run.text("clock"); })) {
     page.heading(fmt::format("Balancing ({})", clock_label(runs[0]->attributes)));
@@ -209,22 +181,22 @@ void add_balancing(Page& page, const Runs& all) {
                              "reruns"}};
     for (const Runs& scenario : scenarios)
       add_scenario_rows(page, rows, scenario, differences.name(scenario[0]->attributes));
-    page.add(response_plot(runs,
-                           std::span(scenarios).first(std::min<std::size_t>(scenarios.size(), 12)),
-                           differences));
-    page.add(transfer_plot(scenarios[0]));
-    if (scenarios.size() > 1)
-      page.paragraph(fmt::format("Transfers and loads are those of the first scenario, {}.",
-                                 differences.name(scenarios[0][0]->attributes)));
-    page.paragraph(
-        "Tasks that wait at a manager, as under adaptive and central, are in no PE's load.");
-    const double span_s = std::ranges::max(values_of(scenarios[0], "makespan_s"));
-    double highest_s = 0;
-    for (const Runs& seeds : by_policy(scenarios[0])) {
-      if (span_s > 0 && seeds[0]->has("loads")) page.add(heat_map(*seeds[0], span_s, highest_s));
-    }
+    page.paragraph(fmt::format(
+        "{}Tasks that wait at a manager, as under adaptive and central, are in no PE's load.",
+        scenarios.size() > 1
+            ? fmt::format("Transfers and loads are those of the first scenario, {}. ",
+                          differences.name(scenarios[0][0]->attributes))
+            : ""));
     page.table("Every scenario and policy", rows);
+    has_baseline |= compare_policies(page, runs, {"mean_response_s", "mean response"}, baseline);
+    if (std::ranges::max(values_of(scenarios[0], "migrations")) > 0)
+      page.add(transfer_plot(scenarios[0]));
+    for (const Runs& seeds : by_policy(scenarios[0])) {
+      if (seeds[0]->attributes.number("makespan_s") > 0 && seeds[0]->has("loads"))
+        page.add(heat_map(*seeds[0]));
+    }
   }
+  return has_baseline;
 }
 
 void add_farms(Page& page, const Runs& all) {
@@ -242,9 +214,7 @@ void add_farms(Page& page, const Runs& all) {
                           100 * run.number("utilization"));
     page.finding(text);
     page.paragraph(text);
-    double highest_s = 0;
-    if (span_s > 0 && farm->has("loads") && ++shown <= Plot::most_series)
-      page.add(heat_map(*farm, span_s, highest_s));
+    if (span_s > 0 && farm->has("loads") && ++shown <= Plot::most_series) page.add(heat_map(*farm));
   }
 }
 

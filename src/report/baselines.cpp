@@ -59,6 +59,12 @@ Runs timed_runs(const Runs& runs) {
   return runs_of_kind(runs, {RunKind::bench, RunKind::replay, RunKind::command});
 }
 
+std::vector<Runs> families_of(const Runs& runs) {
+  return group_runs(timed_runs(runs), [](const Record& run) {
+    return fmt::format("{}\n{}\n{}", run.text("kind"), run.text("program"), run.text("scaling"));
+  });
+}
+
 void add_baselines(std::span<StoredRun> runs) {
   // A program without a size does more work on more nodes, and so has no speedup.
   const Runs scalable = runs_with(timed_runs(all_of(runs)), "scaling");

@@ -20,13 +20,13 @@ bool meets(const Record& run, const std::string& condition) {
   return actual == wanted || actual == as_number;
 }
 
-const StoredRun& only_schedule(const Runs& all, ExportFormat format) {
-  const Runs runs = runs_of_kind(all, {RunKind::schedule});
+const StoredRun& only_run(const Runs& all, RunKind kind, ExportFormat format) {
+  const Runs runs = runs_of_kind(all, {kind});
   if (runs.size() != 1) {
     throw bad_input(
-        "{} holds one run of `gridcube schedule`, but there are {}.\nName one file, and one of its "
+        "{} holds one run of `gridcube {}`, but there are {}.\nName one file, and one of its "
         "runs with --run.",
-        name_of(format, export_format_names), runs.size());
+        name_of(format, export_format_names), name_of(kind, run_kind_names), runs.size());
   }
   return *runs.front();
 }
@@ -76,11 +76,14 @@ std::vector<std::string> export_results(std::span<const std::filesystem::path> i
     case ExportFormat::perfetto:
       export_perfetto(runs, differences, out);
       break;
+    case ExportFormat::hostfile:
+      notes = export_hostfile(only_run(runs, RunKind::replay, wanted.format), wanted.hosts, out);
+      break;
     case ExportFormat::swf:
-      export_swf(only_schedule(runs, wanted.format), out);
+      export_swf(only_run(runs, RunKind::schedule, wanted.format), out);
       break;
     case ExportFormat::evalys:
-      export_evalys(only_schedule(runs, wanted.format), out);
+      export_evalys(only_run(runs, RunKind::schedule, wanted.format), out);
       break;
   }
   if (!out.flush()) throw run_failed("cannot write the export.\nCheck the space on its disk.");

@@ -1,10 +1,9 @@
-// JSON Lines, and Chrome's trace format.
+// JSON Lines.
 #include <fmt/compile.h>
 
 #include <cmath>
 
 #include "report/exporters.hpp"
-#include "report/labels.hpp"
 
 namespace gridcube::report {
 namespace {
@@ -47,29 +46,6 @@ void write_json_rows(const Table& table, const Record& label, const Record& para
   }
 }
 
-// Chrome's trace format: a process for each run, and a thread for each PE or first node.
-void write_slices(const StoredRun& run, const std::string& differences, std::int64_t process,
-                  std::ostream& out) {
-  const bool jobs = is_of_kind(run.attributes, RunKind::schedule);
-  const Table table = run.read(jobs ? "jobs" : "tasks");
-  const Texts ids = table.texts("id");
-  const Texts lanes = table.texts(jobs ? "node_list" : "pe");
-  const Numbers& start = table.numbers("start_s");
-  const Numbers& finish = table.numbers("finish_s");
-  const std::string name =
-      fmt::format("{} ({})", differences.empty() ? run.attributes.text("policy") : differences,
-                  clock_label(run.attributes));
-  out << fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{}}})", process,
-                     to_json(Record{}.set("name", name)));
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (std::isnan(start[i])) continue;
-    out << fmt::format(
-        FMT_COMPILE(",\n{{\"ph\":\"X\",\"name\":{},\"pid\":{},\"tid\":{},\"ts\":{},\"dur\":{}}}"),
-        json_text(ids[i]), process, std::atoll(lanes[i].c_str()), start[i] * 1e6,
-        (finish[i] - start[i]) * 1e6);
-  }
-}
-
 }  // namespace
 
 void export_json(const Runs& runs, const Differences& differences, const std::string& table,
@@ -82,18 +58,6 @@ void export_json(const Runs& runs, const Differences& differences, const std::st
     const Table rows = run->read(table);
     write_json_rows(rows, label, differing_parameters(differences, run->attributes, rows), out);
   }
-}
-
-void export_perfetto(const Runs& runs, const Differences& differences, std::ostream& out) {
-  std::int64_t processes = 0;
-  for (const StoredRun* run : runs) {
-    if (!run->has("tasks") && !run->has("jobs")) continue;
-    out << (processes == 0 ? "{\"traceEvents\":[\n" : ",\n");
-    write_slices(*run, differences.name(run->attributes), ++processes, out);
-  }
-  if (processes == 0)
-    throw bad_input("no run has tasks or jobs.\nExport `balance`, `farm` or `schedule`.");
-  out << "\n]}\n";
 }
 
 }  // namespace gridcube::report

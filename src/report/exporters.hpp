@@ -26,6 +26,8 @@ void export_json(const Runs& runs, const Differences& differences, const std::st
 // Gives lines that say what it had to leave out.
 Texts export_extrap(const Runs& stored, std::ostream& out);
 void export_perfetto(const Runs& runs, const Differences& differences, std::ostream& out);
+// Gives lines that say how the hosts are named.
+Texts export_hostfile(const StoredRun& run, const std::string& host_list, std::ostream& out);
 void export_swf(const StoredRun& run, std::ostream& out);
 void export_evalys(const StoredRun& run, std::ostream& out);
 

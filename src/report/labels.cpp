@@ -81,6 +81,13 @@ std::string describe_machine(const Runs& runs) {
 
 }  // namespace
 
+std::string program_label(const Record& run) {
+  const std::string line = run.text("program");
+  return line.size() > 30
+             ? std::filesystem::path(line.substr(0, line.find(' '))).filename().string()
+             : line;
+}
+
 std::string clock_label(const Record& run) {
   return run.text("clock") == "wall" ? "measured, wall clock" : "emulated, virtual clock";
 }

@@ -11,6 +11,7 @@ class Page {
  public:
   void finding(std::string_view text);
   void heading(std::string_view text);
+  void subheading(std::string_view text);
   void paragraph(std::string_view text);
   void preformatted(std::string_view text);
   // The first row is the header.
@@ -21,7 +22,10 @@ class Page {
   std::string html(const Texts& svgs) const;
 
  private:
+  std::string summary() const;
+
   Texts findings_;
+  Texts headings_;
   // Markup, or the number of a plot.
   std::vector<std::variant<std::string, std::size_t>> blocks_;
   std::vector<Plot> plots_;

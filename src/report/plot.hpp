@@ -22,15 +22,27 @@ class Plot {
   Plot& add(std::string_view label, const std::vector<Numbers>& rows, std::string_view style);
   // Names the positions 0, 1, ... of the axis `x` or `y`.
   Plot& name_tics(char axis, const Texts& names);
+  // Makes x logarithmic, for numbers of ranks or nodes.
+  Plot& count_axis(double least, double most);
 
   bool empty() const { return series_.empty(); }
   const std::string& title() const { return title_; }
-  std::string script() const;
+  // Each series is a block, with two empty lines after it.
+  std::string data() const;
+  // It reads `NAME.dat`, and draws `NAME.svg` or `NAME.pdf`.
+  std::string script(std::string_view name, PlotFormat format) const;
 
  private:
+  struct Series {
+    std::string rows;
+    std::string style;
+  };
+
   std::string title_;
   std::string setup_;
-  Texts series_;
+  std::vector<Series> series_;
+  // A long label counts as a whole line of 40.
+  int key_letters_ = 0;
 };
 
 // A gnuplot string in which nothing is run or expanded.
@@ -38,6 +50,15 @@ std::string plot_text(std::string_view text);
 
 // `lc` and the colour of that series.
 std::string colour(std::size_t series);
+
+// From light to dark, for `set`.
+inline constexpr std::string_view heat_palette =
+    "palette defined (0 '#fde725', 0.25 '#5ec962', 0.5 '#21918c', 0.75 '#3b528b', 1 '#440154')";
+
+// Whether values call for a logarithmic axis.
+inline bool spans_decades(double least, double most) { return least > 0 && most >= 30 * least; }
+
+PlotFormat plot_format_of(const std::filesystem::path& file);
 
 // The contents of each plot's file.
 Texts draw_plots(std::span<const Plot> plots, PlotFormat format);

@@ -70,10 +70,14 @@ void save_plots(const Page& page, const ReportOptions& options, const Texts& svg
         name += '-';
     }
     if (name.ends_with('-')) name.pop_back();
-    PendingFile(options.plots / fmt::format("{:02}-{:.60}.{}", i + 1, name,
-                                            name_of(options.plot_format, plot_format_names)),
-                options.replace)
-        .publish(files[i]);
+    name = fmt::format("{:02}-{:.60}", i + 1, name);
+    const Plot& plot = page.plots()[i];
+    for (const auto& [extension, contents] :
+         {std::pair{name_of(options.plot_format, plot_format_names), files[i]},
+          {"dat", plot.data()},
+          {"gp", plot.script(name, options.plot_format)}})
+      PendingFile(options.plots / fmt::format("{}.{}", name, extension), options.replace)
+          .publish(contents);
   }
 }
 
@@ -100,9 +104,12 @@ void write_report(std::span<const std::filesystem::path> inputs, const std::file
   add_scaling(page, runs, options.least_efficiency);
   add_links(page, runs);
   add_validations(page, runs);
-  add_balancing(page, runs);
+  bool has_baseline = add_balancing(page, runs, options.baseline);
   add_farms(page, runs);
-  add_reservations(page, runs);
+  has_baseline |= add_reservations(page, runs, options.baseline);
+  if (!options.baseline.empty() && !has_baseline)
+    throw bad_input("no run has the policy {}.\nGive --baseline one that was run.",
+                    quote(options.baseline));
   add_how_to_repeat(page, runs);
 
   const Texts svgs = draw_plots(page.plots(), PlotFormat::svg);

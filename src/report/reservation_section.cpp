@@ -3,14 +3,16 @@
 
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/core/statistics.hpp"
+#include "report/policy_comparison.hpp"
 #include "report/sections.hpp"
+#include "report/time_axis.hpp"
 
 namespace gridcube::report {
 namespace {
 
 // Some reservations around the first that was shifted.
 Plot slot_diagram(const StoredRun& run) {
-  constexpr std::size_t most_rows = 18;
+  constexpr std::size_t most_rows = 12;
   const Table jobs = run.read("jobs");
   const Numbers& start = jobs.numbers("start_s");
   const Numbers& first_booked = jobs.numbers("first_booked_s");
@@ -30,7 +32,7 @@ Plot slot_diagram(const StoredRun& run) {
   for (const std::size_t job : shown)
     origin_s = std::min(origin_s, jobs.numbers("earliest_s")[job]);
   Plot plot(fmt::format("Time slots ({})", clock_label(run.attributes)),
-            fmt::format("time after {:.0f} s (s)", origin_s), "request (nodes)");
+            "time after " + format_seconds(origin_s), "request (nodes)");
   std::vector<Numbers> windows;
   std::vector<Numbers> rejected;
   std::vector<Numbers> slots;
@@ -54,8 +56,12 @@ Plot slot_diagram(const StoredRun& run) {
       shifts.push_back({first_booked[job] - origin_s, row, start[job] - first_booked[job], 0});
   }
   plot.name_tics('y', names)
-      .set(fmt::format("yrange [{}:-0.6]", static_cast<double>(names.size()) - 0.4))
-      .set("xrange [0:*]");
+      .set(fmt::format("yrange [{}:-0.6]", static_cast<double>(names.size()) - 0.4));
+  double end_s = 0;
+  for (const auto* boxes : {&windows, &rejected, &slots}) {
+    for (const Numbers& box : *boxes) end_s = std::max(end_s, box[3]);
+  }
+  set_linear_time_axis(plot, "x", 0, end_s);
   return plot.add("window", windows, "with boxxyerror lc rgb '#cfe3f0'")
       .add("rejected", rejected, "with boxxyerror " + colour(3))
       .add("run", slots, "with boxxyerror " + colour(0))
@@ -85,12 +91,15 @@ Plot against_flexibility(const Runs& runs, std::string_view key, std::string_vie
              rows, fmt::format("with linespoints lw 2 pt {} {}", 5 + 2 * series, colour(series)));
     ++series;
   }
-  return plot.set("yrange [0:1<*]");
+  if (!key.ends_with("_s")) return plot.set("yrange [0:1<*]");
+  fit_time_axis(plot, "y", values_of(runs, key));
+  return plot;
 }
 
 }  // namespace
 
-void add_reservations(Page& page, const Runs& all) {
+bool add_reservations(Page& page, const Runs& all, const std::string& baseline) {
+  bool has_baseline = false;
   for (const Runs& runs : group_runs(runs_of_kind(all, {RunKind::schedule}),
                                      [](const Record& run) { return run.text("clock"); })) {
     page.heading(fmt::format("Scheduling ({})", clock_label(runs[0]->attributes)));
@@ -118,18 +127,22 @@ void add_reservations(Page& page, const Runs& all) {
               ? fmt::format(", and {} of {:.0f} reservations are rejected", row[5], requests)
               : ""));
     }
+    page.table("Every scenario", rows);
+    const bool has_policies =
+        group_runs(runs, [](const Record& run) { return run.text("policy"); }).size() > 1;
+    if (has_policies)
+      has_baseline |= compare_policies(page, runs, {"mean_wait_s", "mean wait"}, baseline);
     if (const Runs flexible = runs_with(runs, "flexibility"); !flexible.empty()) {
       page.add(against_flexibility(flexible, "rejected", "rejected reservations"));
-      page.add(
-          against_flexibility(flexible, "best_effort_mean_wait_s", "mean best-effort wait (s)"));
+      page.add(against_flexibility(flexible, "best_effort_mean_wait_s", "mean best-effort wait"));
     }
     const StoredRun* busiest = std::ranges::max(runs, {}, [](const StoredRun* run) {
       return std::pair{run->attributes.number("shifts"), run->attributes.number("accepted")};
     });
     if (busiest->has("jobs") && busiest->attributes.number("accepted") > 0)
       page.add(slot_diagram(*busiest));
-    page.table("Every scenario", rows);
   }
+  return has_baseline;
 }
 
 }  // namespace gridcube::report

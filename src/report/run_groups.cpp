@@ -135,8 +135,8 @@ std::string Differences::name(const Record& run) const {
 
 Differences curve_differences(const Runs& runs) {
   return {runs,
-          {"seed", "nodes", "repeat", "no_baseline", "no_tolerance", "no_diagnosis", "recording",
-           "startup", "merge", "own_files"}};
+          {"seed", "nodes", "repeat", "no_baseline", "no_tolerance", "no_diagnosis", "what_if",
+           "timeline", "recording", "startup", "merge", "own_files"}};
 }
 
 }  // namespace gridcube::report

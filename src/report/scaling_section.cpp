@@ -4,13 +4,16 @@
 #include "gridcube/core/quantity.hpp"
 #include "gridcube/report/scaling_analysis.hpp"
 #include "report/baselines.hpp"
+#include "report/extrapolated_curve.hpp"
 #include "report/sections.hpp"
+#include "report/time_axis.hpp"
 
 namespace gridcube::report {
 namespace {
 
 // Runs on one clock that differ only in their node count and seed.
 struct Curve {
+  Runs runs;
   const Record* sample;
   std::string name;
   ScalingAnalysis analysis;
@@ -20,13 +23,14 @@ struct Curve {
   // What its counts are of.
   std::string_view unit() const {
     const bool shares_nodes = sample->has("ranks_per_node") && sample->number("ranks_per_node") > 1;
-    return shares_nodes || is_of_kind(*sample, RunKind::command) ? "rank" : "node";
+    return shares_nodes || wall() || !is_of_kind(*sample, RunKind::bench) ? "rank" : "node";
   }
-  std::string label() const { return name.empty() ? sample->text("program") : name; }
-  std::string title() const {
-    return fmt::format("{}{}{} ({})", sample->text("program"), name.empty() ? "" : ", ", name,
-                       clock_label(*sample));
+  std::string label() const { return name.empty() ? program() : name; }
+  std::string program() const { return program_label(*sample); }
+  std::string full_name() const {
+    return fmt::format("{}{}{}", program(), name.empty() ? "" : ", ", name);
   }
+  std::string title() const { return fmt::format("{} ({})", full_name(), clock_label(*sample)); }
 };
 
 // The mean over the seeds and repeats, as in the table that `bench` prints.
@@ -58,7 +62,7 @@ Curve make_curve(const Runs& runs, std::string name, double least_efficiency) {
     }
   }
   const Record& sample = runs[0]->attributes;
-  return {&sample, std::move(name),
+  return {runs, &sample, std::move(name),
           analyse_scaling(std::move(points), sample.text("scaling") == "weak", least_efficiency)};
 }
 
@@ -69,8 +73,9 @@ std::string describe_curve(const Curve& curve, double level) {
                    [](const ScalingPoint& point) { return point.scaling.has_value(); });
   if (last == analysis.points.rend() || last->nodes == analysis.baseline) {
     const ScalingPoint& point = analysis.points.back();
-    return fmt::format("{} takes {} on {} {}s{}.", curve.title(),
+    return fmt::format("{} takes {} on {} {}{}{}.", curve.title(),
                        format_seconds(point.time_s.median), point.nodes, curve.unit(),
+                       point.nodes == 1 ? "" : "s",
                        point.oversubscribed ? ", oversubscribed, so no speedup is claimed" : "");
   }
   std::string text =
@@ -81,10 +86,26 @@ std::string describe_curve(const Curve& curve, double level) {
   if (analysis.efficient_up_to)
     text += fmt::format(" Efficiency falls below {:.0f}% past a {} count of {}.", 100 * level,
                         curve.unit(), *analysis.efficient_up_to);
+  const auto extrapolation = analysis.efficient_up_to ? std::nullopt : extrapolation_of(curve.runs);
+  if (extrapolation) return text + ' ' + describe_limit(*extrapolation, level);
   if (analysis.extrapolated_limit)
     text += fmt::format(
         " By extrapolation only, efficiency would fall below {:.0f}% past about {:.2g} {}s.",
         100 * level, *analysis.extrapolated_limit, curve.unit());
+  return text;
+}
+
+// That of its largest run, which cannot know that more ranks do more work in all.
+std::string verdict_of(const Curve& curve) {
+  const auto processes = [](const StoredRun* one) { return one->attributes.number("processes"); };
+  const Record& run = std::ranges::max(curve.runs, {}, processes)->attributes;
+  if (!run.has("load_balance") || shares_cores(run)) return {};
+  std::string text = run.text("limited_by") != "nothing" ? ' ' + run.text("verdict") : "";
+  const Record& first = std::ranges::min(curve.runs, {}, processes)->attributes;
+  if (const auto scaling = computation_scaling(first, run); scaling && *scaling < 0.9)
+    text += fmt::format(" The compute itself, {}, is {:.3g} times that on {}.",
+                        curve.weak() ? "of each rank" : "summed over the ranks", 1 / *scaling,
+                        first.text("processes"));
   return text;
 }
 
@@ -124,17 +145,15 @@ Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
     return per_node ? 100 * speedup * baseline / nodes : speedup;
   };
   Plot plot(
-      fmt::format("{:.40}: {} ({})", curves[0].sample->text("program"),
-                  per_node ? "efficiency" : "speedup", clock_label(*curves[0].sample)),
+      fmt::format("{:.40}: {} ({})", curves[0].program(), per_node ? "efficiency" : "speedup",
+                  clock_label(*curves[0].sample)),
       fmt::format("{}s", curves[0].unit()),
       fmt::format("{} against {} {}{}{}",
                   per_node           ? "efficiency"
                   : curves[0].weak() ? "scaled speedup"
                                      : "speedup",
                   baseline, curves[0].unit(), baseline == 1 ? "" : "s", per_node ? " (%)" : ""));
-  plot.set("logscale x 2")
-      .set("format xy '%g'")
-      .set(per_node ? "yrange [0:110<*]" : "logscale y 2");
+  plot.set("format y '%g'").set(per_node ? "yrange [0:110<*]" : "logscale y 2");
   double most = baseline;
   for (std::size_t series = 0; series < curves.size(); ++series) {
     const ScalingAnalysis& analysis = curves[series].analysis;
@@ -164,30 +183,36 @@ Plot scaling_plot(std::span<const Curve> curves, bool per_node) {
     plot.add(curves[0].weak() ? "Gustafson fit" : "Amdahl fit", {{baseline, shown(1, baseline)}},
              "with lines dt 3 lw 1.5 lc rgb '#555555'");
   }
-  return plot.add("ideal", {{baseline, shown(1, baseline)}, {most, shown(most / baseline, most)}},
-                  "with lines dt 2 lc rgb '#555555'");
+  return plot.count_axis(baseline, most)
+      .add("ideal", {{baseline, shown(1, baseline)}, {most, shown(most / baseline, most)}},
+           "with lines dt 2 lc rgb '#555555'");
 }
 
 Plot time_plot(std::span<const Curve> curves) {
-  Plot plot(fmt::format("{:.40}: time", curves[0].sample->text("program")),
-            fmt::format("{}s", curves[0].unit()), "median time (s)");
-  plot.set("logscale x 2")
-      .set("logscale y")
-      .set("format xy '%g'")
-      .set("offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03");
+  const bool has_one_clock =
+      std::ranges::count(curves, curves[0].wall(), &Curve::wall) == std::ssize(curves);
+  Plot plot(fmt::format("{:.40}: time{}", curves[0].program(),
+                        has_one_clock ? " (" + clock_label(*curves[0].sample) + ")" : ""),
+            fmt::format("{}s", curves[0].unit()), "median time");
+  Numbers counts;
+  Numbers times_s;
   for (std::size_t series = 0; series < std::min(curves.size(), Plot::most_series); ++series) {
     std::vector<Numbers> rows;
     for (const ScalingPoint& point : curves[series].analysis.points) {
       if (!point.oversubscribed && point.time_s.median > 0)
-        rows.push_back({point.nodes, point.time_s.median});
+        rows.push_back(
+            {counts.emplace_back(point.nodes), times_s.emplace_back(point.time_s.median)});
     }
-    plot.add(
-        fmt::format("{:.40} ({})", curves[series].label(), clock_label(*curves[series].sample)),
-        rows,
-        fmt::format("with linespoints lw 2 {} {}", curves[series].wall() ? "pt 7" : "pt 6 dt 2",
-                    colour(series)));
+    plot.add(has_one_clock
+                 ? curves[series].label()
+                 : fmt::format("{}: {}", clock_label(*curves[series].sample), curves[series].name),
+             rows,
+             fmt::format("with linespoints lw 2 {} {}",
+                         curves[series].wall() ? "pt 7" : "pt 6 dt 2", colour(series)));
   }
-  return plot;
+  if (counts.empty()) return plot;
+  fit_time_axis(plot, "y", times_s);
+  return plot.count_axis(std::ranges::min(counts), std::ranges::max(counts));
 }
 
 void add_family(Page& page, std::vector<Curve> curves) {
@@ -224,6 +249,10 @@ void add_family(Page& page, std::vector<Curve> curves) {
     page.add(time_plot(paired));
   }
   for (const Curve& curve : curves) add_curve_table(page, curve);
+  // The findings have the others' verdicts.
+  constexpr std::size_t most_diagnosed = 2;
+  for (const Curve& curve : std::span(curves).first(std::min(curves.size(), most_diagnosed)))
+    add_diagnosis(page, curve.runs, curve.full_name());
 }
 
 // Of the smallest and the largest recording.
@@ -235,17 +264,15 @@ void describe_caveats(Page& page, const Runs& family) {
   if (ends[0] == ends[1]) ends.pop_back();
   for (const StoredRun* run : ends) {
     if (const std::string text = run->attributes.text("caveats"); !text.empty())
-      page.paragraph(fmt::format("On {} ranks: {}", processes(run), text));
+      page.paragraph(
+          fmt::format("On {} rank{}: {}", processes(run), processes(run) == 1 ? "" : "s", text));
   }
 }
 
 }  // namespace
 
 void add_scaling(Page& page, const Runs& all, double least_efficiency) {
-  const auto program = [](const Record& run) {
-    return fmt::format("{}\n{}\n{}", run.text("kind"), run.text("program"), run.text("scaling"));
-  };
-  for (const Runs& family : group_runs(timed_runs(all), program)) {
+  for (const Runs& family : families_of(all)) {
     const Record& first = family[0]->attributes;
     const bool scales = first.has("scaling");
     page.heading(fmt::format("{}{}", first.text("program"),
@@ -260,7 +287,7 @@ void add_scaling(Page& page, const Runs& all, double least_efficiency) {
     std::vector<Curve> curves;
     for (const Runs& runs : groups) {
       curves.push_back(make_curve(runs, differences.name(runs[0]->attributes), least_efficiency));
-      page.finding(describe_curve(curves.back(), least_efficiency));
+      page.finding(describe_curve(curves.back(), least_efficiency) + verdict_of(curves.back()));
     }
     if (!scales) page.add(time_plot(curves));
     add_family(page, std::move(curves));

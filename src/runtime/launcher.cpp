@@ -46,6 +46,12 @@ bool launcher_crowds_cores() {
   return launcher_ranks_here() > CPU_COUNT(&cores);
 }
 
+void tune_for_one_host() {
+  if (launcher_ranks_here() != launcher_ranks()) return;
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("HWLOC_COMPONENTS", "-linuxio,-pci", 0);
+}
+
 bool is_open_mpi() {
 #ifdef OPEN_MPI
   return true;

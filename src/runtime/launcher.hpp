@@ -14,6 +14,9 @@ int launcher_ranks_here();
 // They outnumber the cores that the launcher may use.
 bool launcher_crowds_cores();
 
+// Skips MPI's search for a fabric, if all ranks are on this host. The user's own values stay.
+void tune_for_one_host();
+
 // Else it is MPICH, or built on it.
 bool is_open_mpi();
 // The launcher of this build's MPI. If `is_crowded`, there may be more ranks than cores.

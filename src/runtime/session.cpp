@@ -16,20 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Skips the search for a fabric, which on a cluster would bypass it. The user's own values stay.
-void tune_for_one_host() {
-  if (launcher_ranks_here() != launcher_ranks()) return;
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("HWLOC_COMPONENTS", "-linuxio,-pci", 0);
-}
-
-// MPI_Init and MPI_Finalize poll with short sleeps. Stretching those lets 250 ranks start on two
-// cores in a third of the time; with a core for each rank it would only delay them.
-void relax_timers_if_crowded() {
-  if (launcher_ranks_here() > 4L * std::thread::hardware_concurrency()) {
-    prctl(PR_SET_TIMERSLACK, Duration{20ms}.count());
-  }
-}
+void relax_timers_if_crowded() { relax_timers(launcher_ranks_here()); }
 
 void refuse_separate_tasks(int ranks) {
   if (const int tasks = launcher_ranks().value_or(1); ranks == 1 && tasks > 1) {
@@ -80,7 +67,6 @@ World::Session::Session(bool joins_mpi) {
     tune_for_one_host();
     relax_timers_if_crowded();
     environment.emplace(boost::mpi::threading::funneled, false);
-    if (launcher_crowds_cores()) mpich_yield.emplace();
     ranks.emplace(boost::mpi::communicator{}, boost::mpi::comm_duplicate);
     // Boost.MPI makes MPI return its errors, which our own calls would then pass over.
     MPI_Comm_set_errhandler(*ranks, MPI_ERRORS_ARE_FATAL);
@@ -100,6 +86,7 @@ World::Session::Session(bool joins_mpi) {
   }
   refuse_separate_tasks(allocation->ranks());
   if (allocation->ranks() > 1) {
+    if (allocation->crowding(allocation->ranks()) > 1) mpich_yield.emplace();
     transport.emplace(*ranks, allocation->crowding(allocation->ranks()));
     if (rank == 0) useful_virtual_ranks = count_useful_virtual_ranks(*allocation);
     boost::mpi::broadcast(*ranks, useful_virtual_ranks, 0);

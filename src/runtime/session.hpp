@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "gridcube/runtime/world.hpp"
-#include "runtime/mpich_yield.hpp"
+#include "runtime/shared_cores.hpp"
 #include "runtime/transport.hpp"
 
 namespace gridcube {

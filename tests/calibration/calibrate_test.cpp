@@ -48,6 +48,7 @@ TEST_F(Calibrating, TwoNodesGiveTheLinkAndPredictARingOfSixteen) {
   EXPECT_NEAR(fit["latency_s"], latency_s, 0.1 * latency_s);
   EXPECT_NEAR(fit["bandwidth_bytes_per_s"], bytes_per_s, 0.03 * bytes_per_s);
   EXPECT_THAT(fit["undetermined"], AllOf(HasSubstr("node.latency"), HasSubstr("alltoall")));
+  EXPECT_TRUE(fit.at("node_latency_s").is_null());
 
   const auto score = sh("gridcube validate m.toml ring-16.txt --json --out v.h5").json().at(0);
   EXPECT_EQ(std::tuple(score["points"], score["beyond_points"], score["extrapolation"]),

@@ -41,10 +41,11 @@ TEST_P(Docs, CommandsRun) {
   EXPECT_GT(checked, 0);
 }
 
-const Texts pages_with_commands{
-    "README",         "docs/calibration", "docs/balancing", "docs/farming", "docs/formats",
-    "docs/hypercube", "docs/machines",    "docs/recording", "docs/replay",  "docs/reservations",
-    "docs/results",   "docs/slurm",       "docs/studies"};
+const Texts pages_with_commands{"README",         "docs/calibration",  "docs/balancing",
+                                "docs/diagnosis", "docs/farming",      "docs/formats",
+                                "docs/hypercube", "docs/machines",     "docs/recording",
+                                "docs/replay",    "docs/reservations", "docs/results",
+                                "docs/slurm",     "docs/studies"};
 INSTANTIATE_TEST_SUITE_P(Pages, Docs, testing::ValuesIn(pages_with_commands));
 
 TEST(Manual, EveryBlockOfCommandsHasATest) {

@@ -18,6 +18,7 @@ TEST_F(Shell, ThePackageRunsOutsideTheCheckoutAndIsFoundByCMake) {
                              ".local/bin/gridcube --version; dpkg-deb -x gridcube_*.deb root; "
                              "dpkg-deb -f gridcube_*.deb Depends");
   ASSERT_THAT(packed.out, HasSubstr("libhdf5")) << packed.err;
+  EXPECT_THAT(packed.out, HasSubstr("darts  hypercube")) << "the installed examples build and run";
   EXPECT_THAT(sh("ldd root/usr/bin/gridcube").out, Not(HasSubstr(BUILD_DIR)));
   EXPECT_EQ(sh("mpirun --oversubscribe -n 4 root/usr/bin/gridcube balance --tasks 40 --time-scale "
                "1e4 --json")

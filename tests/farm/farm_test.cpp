@@ -100,10 +100,11 @@ TEST_F(Farm, AFullDiskStopsTheFarmWithAUsableJournal) {
 
 TEST_F(Slurm, AFarmIsCancelledResumesAndRequeuesItself) {
   const Finished run = in_cluster(R"(for i in $(seq 300); do echo "sleep 0.2; echo $i"; done > list
-    await() { until (($(gridcube output list.db 2>/dev/null | wc -l) > $1)); do sleep 0.1; done; }
+    pause() { ((SECONDS < 200)) || exit 1; sleep 0.1; }
+    await() { until (($(gridcube output list.db 2>/dev/null | wc -l) > $1)); do pause; done; }
     job=$(sbatch --parsable $scripts/farm.sbatch list); await 20; scancel $job; drain
     job=$(sbatch --parsable $scripts/farm.sbatch list --json); await 120; scancel --batch --signal=USR1 $job
-    until [[ $(squeue --noheader --format %T) == PENDING ]]; do sleep 0.1; done
+    until [[ $(squeue --noheader --format %T) == PENDING ]]; do pause; done
     sleep 3 # A credential that is as old as the requeue counts as revoked.
     scontrol update job $job StartTime=now; drain
     cat slurm-$job.out >&2; gridcube output list.db | cmp - <(seq 300) >&2 && grep '^{' slurm-$job.out)");

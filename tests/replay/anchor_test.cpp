@@ -139,7 +139,7 @@ TEST_F(Anchored, AStudyThatRecordsFitsOnceAndResumes) {
     EXPECT_NEAR(run["time_s"], 10, 1e-4);
   }
   EXPECT_THAT(folder.read("out/report.html"),
-              AllOf(HasSubstr("on 3 nodes, against 2"), HasSubstr("not a prediction")));
+              AllOf(HasSubstr("on 3 ranks, against 2"), HasSubstr("not a prediction")));
   EXPECT_EQ(study_runs(text + "anchor = '3=10s'"), runs);
   folder.write("s.toml", text + "anchor = '8=10s'");
   EXPECT_THAT(sh("gridcube study s.toml --out out").err, HasSubstr("recordings have 2, 3"));

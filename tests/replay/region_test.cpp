@@ -43,9 +43,19 @@ Events run_of_steps(int steps) {
 }
 
 TEST(Region, TheMainLoopIsWhatRepeatsAndTakesTheTime) {
-  // The first step follows another call than the rest, and so is taken for start-up.
-  EXPECT_EQ(replayed({run_of_steps(12), run_of_steps(12)}, "--region loop").number("time_s"), 111);
+  EXPECT_EQ(replayed({run_of_steps(12), run_of_steps(12)}, "--region loop").number("time_s"), 112);
   EXPECT_THAT(error_of([] { replayed({{work(1)}}, "--region loop"); }), HasSubstr("--startup"));
+}
+
+TEST(Region, AllRanksAgreeOnWhereTheLoopBegins) {
+  // Only on the first rank is the last step of the start-up as long as those of the loop.
+  std::vector<Events> ranks;
+  for (const double before_s : {1, 9, 9}) {
+    Events& events = ranks.emplace_back(Events{work(before_s), {Op::barrier}});
+    for (int step = 0; step < 20; ++step) events.insert(events.end(), {work(1), {Op::barrier}});
+  }
+  const Record run = replayed(ranks, "--region loop");
+  EXPECT_EQ(std::tuple(run.number("time_s"), run.number("load_balance")), std::tuple(20, 1));
 }
 
 TEST(Region, ARunOfNoStepsIsLeftOutEvenWhereTheStepsCallNoMpi) {

@@ -113,10 +113,11 @@ TEST_F(Shell, AStudyRecordsAtEachRankCountAndPlotsEachTopologyAsEmulated) {
   folder.write(
       "s.toml",
       fmt::format("record = \"{} tour\"\nranks = [2, 4]\ntopology = ['hypercube', 'ring']", tour));
-  ASSERT_EQ(sh("gridcube study s.toml --out out").status, 0);
+  const Finished study = sh("gridcube study s.toml --out out");
+  ASSERT_EQ(study.status, 0) << study.err;
   EXPECT_THAT(folder.read("out/report.html"),
               AllOf(HasSubstr("topology ring (emulated, virtual clock) has speedup"),
-                    HasSubstr("on 4 nodes, against 2")));
+                    HasSubstr("on 4 ranks, against 2")));
   EXPECT_EQ(sh(recorded(2, tour + " tour") +
                " && gridcube report app.h5 --out a.html && grep -q emulated a.html")
                 .status,
@@ -138,7 +139,7 @@ TEST_F(Shell, RecordingsOfDifferentCommandsMakeNoSpeedup) {
           .status,
       0);
   EXPECT_THAT(folder.read("page.html"),
-              AllOf(HasSubstr("on 4 nodes"), Not(HasSubstr("has speedup"))));
+              AllOf(HasSubstr("on 4 ranks"), Not(HasSubstr("has speedup"))));
 }
 
 }  // namespace gridcube::test

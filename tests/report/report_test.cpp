@@ -27,8 +27,9 @@ TEST_F(Shell, ReportOpensInABrowserWithEveryPlotAndUsersTextAsText) {
                 .status,
             0);
   EXPECT_THAT(folder.files(), Not(testing::Contains("pwned")));
-  const Texts kinds{"pi: speedup",     "pi: efficiency", "sort: time",  "Link load",   "e-cube",
-                    "Response before", "Transfers",      "Load per PE", "Against flex"};
+  const Texts kinds{"pi: speedup", "pi: efficiency", "sort: time",
+                    "Link load",   "e-cube",         "Policies against none",
+                    "Transfers",   "Load per PE",    "Against flex"};
   for (const std::string& kind : kinds) EXPECT_THAT(folder.read("page.html"), HasSubstr(kind));
   ASSERT_EQ(sh("gridcube report schedule-*.h5 --out slots.html").status, 0);
   EXPECT_THAT(folder.read("slots.html"),
@@ -130,7 +131,7 @@ TEST_F(Report, KeepsApartRecordingsOfAProgramThatWasRebuiltBetweenThem) {
       "  gridcube replay $ranks.h5 --no-tolerance\n"
       "done");
   EXPECT_THAT(page,
-              AllOf(HasSubstr("on 3 nodes, against 2"), Not(HasSubstr("on 4 nodes, against"))));
+              AllOf(HasSubstr("on 3 ranks, against 2"), Not(HasSubstr("on 4 ranks, against"))));
 }
 
 }  // namespace gridcube::test

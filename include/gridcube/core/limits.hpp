@@ -14,6 +14,7 @@ inline constexpr std::int64_t text_bytes = std::int64_t{1} << 34;
 inline constexpr std::int64_t document_bytes = 1 << 28;
 inline constexpr std::int64_t gzip_ratio = 200;
 inline constexpr std::int64_t runs = 100'000;
+inline constexpr std::int64_t timeline_rows = 10'000'000;
 inline constexpr std::int64_t watched_files = 100'000;
 inline constexpr std::int64_t jobs_in_request = 100'000;
 inline constexpr std::int64_t commands = 20'000'000;

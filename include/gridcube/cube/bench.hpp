@@ -14,6 +14,7 @@ struct Config {
   Platform platform;
   Clock clock = Clock::virtual_time;
   std::int32_t ranks_per_node = 1;
+  network::Profiling profiling = network::Profiling::off;
 
   NodeId nodes() const { return problem.nodes / ranks_per_node; }
 };

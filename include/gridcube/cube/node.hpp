@@ -25,6 +25,16 @@ struct Cost {
   double bytes;
 };
 
+// Where a program makes a call, for its diagnosis. The compiler fills it in.
+struct Place {
+  static Place here(const char* function = __builtin_FUNCTION(), int line = __builtin_LINE()) {
+    return {function, line};
+  }
+
+  const char* function = "";
+  int line = 0;
+};
+
 // What a program can do. Its nodes are the ranks of its job. All must call the same collectives in
 // the same order, and the machine's library picks their algorithms.
 class Node {
@@ -36,22 +46,24 @@ class Node {
   // Copies the payload and returns at once, like MPI_Bsend. Messages to one node arrive in the
   // order sent.
   template <Payload T>
-  void send(NodeId destination, const T& payload, Tag tag = 0) {
+  void send(NodeId destination, const T& payload, Tag tag = 0, Place place = Place::here()) {
     if (tag < 0) throw run_failed("a message has the negative tag {}", tag);
-    post(destination, tag, bytes_of(payload), std::ssize(bytes_of(payload)));
+    post(destination, tag, bytes_of(payload), std::ssize(bytes_of(payload)), place);
   }
 
   // The same, padded to `bytes`. Real ranks move the padding; the virtual clock only charges for
   // it.
   template <Payload T>
-  void send_as(NodeId destination, const T& payload, std::int64_t bytes) {
-    post(destination, 0, bytes_of(payload), bytes);
+  void send_as(NodeId destination, const T& payload, std::int64_t bytes,
+               Place place = Place::here()) {
+    post(destination, 0, bytes_of(payload), bytes, place);
   }
 
   // Awaits the earliest matching message. A Packet also tells its source, tag and hops.
   template <class T = Packet>
-  [[nodiscard]] auto recv(NodeId source = any_source, Tag tag = any_tag) {
-    return Receipt<T>{*this, source, tag};
+  [[nodiscard]] auto recv(NodeId source = any_source, Tag tag = any_tag,
+                          Place place = Place::here()) {
+    return Receipt<T>{*this, source, tag, place};
   }
 
   // Awaits `function(arguments...)`, for which the virtual clock charges `cost`. On the wall
@@ -68,49 +80,54 @@ class Node {
   // Awaits the passing of that much time.
   [[nodiscard]] auto idle(Duration length) { return Pause{{}, *this, length}; }
 
-  Routine<void> barrier();
+  Routine<void> barrier(Place place = Place::here());
 
   template <Payload T>
-  Routine<T> broadcast(T value, NodeId root = host);
+  Routine<T> broadcast(T value, NodeId root = host, Place place = Place::here());
 
   // Only the root's result is whole. Values are combined in node order under the library
   // `hypercube`; under the others `combine` must commute, as MPI's own operations do.
   template <Payload T, class Combine>
-  Routine<T> reduce(T value, Combine combine, NodeId root = host);
+  Routine<T> reduce(T value, Combine combine, NodeId root = host, Place place = Place::here());
 
   template <Payload T, class Combine>
-  Routine<T> allreduce(T value, Combine combine);
+  Routine<T> allreduce(T value, Combine combine, Place place = Place::here());
 
   // These three combine lists of one length item by item.
   template <Plain Item, class Combine>
   Routine<std::vector<Item>> reduce_each(std::vector<Item> items, Combine combine,
-                                         NodeId root = host);
+                                         NodeId root = host, Place place = Place::here());
   template <Plain Item, class Combine>
-  Routine<std::vector<Item>> allreduce_each(std::vector<Item> items, Combine combine);
+  Routine<std::vector<Item>> allreduce_each(std::vector<Item> items, Combine combine,
+                                            Place place = Place::here());
   // Gives this node its equal share of the result.
   template <Plain Item, class Combine>
-  Routine<std::vector<Item>> reduce_scatter(std::vector<Item> items, Combine combine);
+  Routine<std::vector<Item>> reduce_scatter(std::vector<Item> items, Combine combine,
+                                            Place place = Place::here());
 
   // All nodes' lists, which have one length, in node order.
   template <Plain Item>
-  Routine<std::vector<Item>> allgather(std::vector<Item> items);
+  Routine<std::vector<Item>> allgather(std::vector<Item> items, Place place = Place::here());
 
   // At the root, all nodes' items in node order; elsewhere nothing.
   template <Plain Item>
-  Routine<std::vector<Item>> gather(std::vector<Item> items, NodeId root = host);
+  Routine<std::vector<Item>> gather(std::vector<Item> items, NodeId root = host,
+                                    Place place = Place::here());
 
   // Splits the root's items into consecutive shares. The first nodes take one more if need be.
   template <Plain Item>
-  Routine<std::vector<Item>> scatter(std::vector<Item> items, NodeId root = host);
+  Routine<std::vector<Item>> scatter(std::vector<Item> items, NodeId root = host,
+                                     Place place = Place::here());
 
   // Sends `parts[k]` to node k, and gives what each node sent here.
   template <Payload T>
-  Routine<std::vector<T>> all_to_all(std::vector<T> parts);
+  Routine<std::vector<T>> all_to_all(std::vector<T> parts, Place place = Place::here());
 
   // Awaits the traffic of a collective of `count` items, with no data.
   [[nodiscard]] auto collective(Collective collective, std::int64_t count,
-                                std::int64_t item_bytes = 1, NodeId root = host) {
-    return CollectiveWait{{}, *this, collective, root, count, item_bytes, nullptr};
+                                std::int64_t item_bytes = 1, NodeId root = host,
+                                Place place = Place::here()) {
+    return CollectiveWait{{}, *this, collective, root, count, item_bytes, nullptr, place};
   }
 
  protected:
@@ -125,16 +142,18 @@ class Node {
     std::int64_t count;
     std::int64_t item_bytes;
     network::Buffer* buffer;
+    Place place;
   };
 
   explicit Node(NodeId id) : id_(id) {}
   ~Node() = default;
 
   virtual void post(NodeId destination, Tag tag, std::span<const std::byte> payload,
-                    std::int64_t bytes) = 0;
+                    std::int64_t bytes, Place place) = 0;
   virtual void pause(Duration length, std::coroutine_handle<> waiter) = 0;
   // True if a match was there and is now in `into`. Otherwise it will be when `waiter` is resumed.
-  virtual bool claim(NodeId source, Tag tag, Packet& into, std::coroutine_handle<> waiter) = 0;
+  virtual bool claim(NodeId source, Tag tag, Packet& into, Place place,
+                     std::coroutine_handle<> waiter) = 0;
   virtual void work(Cost cost, decltype(Work::job) job, std::coroutine_handle<> waiter) = 0;
   // True if it has ended already.
   virtual bool join(CollectiveWait& wait, std::coroutine_handle<> waiter) = 0;
@@ -149,9 +168,10 @@ class Node {
 
   template <class T>
   struct Receipt : std::suspend_always {
-    Receipt(Node& at, NodeId from, Tag tagged) : node(at), source(from), tag(tagged) {}
+    Receipt(Node& at, NodeId from, Tag tagged, Place called)
+        : node(at), source(from), tag(tagged), place(called) {}
     bool await_suspend(std::coroutine_handle<> waiter) {
-      return !node.claim(source, tag, packet, waiter);
+      return !node.claim(source, tag, packet, place, waiter);
     }
     T await_resume() {
       if constexpr (std::is_same_v<T, Packet>) {
@@ -164,6 +184,7 @@ class Node {
     Node& node;
     NodeId source;
     Tag tag;
+    Place place;
     Packet packet;
   };
 

@@ -50,7 +50,8 @@ class Packet {
   template <Plain Item>
   std::span<const Item> view() const {
     if (bytes().size() % sizeof(Item) != 0) refuse_size(sizeof(Item));
-    return message_.items<network::Header, Item>();
+    return message_.items<network::Header, Item>().first(network::payload_of(message_).size() /
+                                                         sizeof(Item));
   }
 
   // A copy of the payload.

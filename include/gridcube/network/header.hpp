@@ -44,7 +44,9 @@ struct Header {
 };
 
 inline std::span<const std::byte> payload_of(const Message& message) {
-  return message.items<Header, const std::byte>();
+  const Transit& transit = message.head<Transit>();
+  const std::span items = message.items<Header, const std::byte>();
+  return items.first(items.size() - (transit.is_stamped ? transit.padding_bytes + stamp_bytes : 0));
 }
 
 // The data of a rank's collective.

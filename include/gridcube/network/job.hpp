@@ -1,11 +1,13 @@
 #pragma once
 
 #include "gridcube/network/link_load.hpp"
-#include "gridcube/network/schedule.hpp"
+#include "gridcube/network/profile.hpp"
 #include "gridcube/platform/platform.hpp"
 #include "gridcube/runtime/engine.hpp"
 
 namespace gridcube::network {
+
+enum class Profiling { off, on, with_timeline };
 
 // Ranks on a machine. They fill its first nodes in order. With no library or eager limit in the
 // platform, collectives follow the cube's spanning tree and no send waits for its receive.
@@ -17,6 +19,11 @@ struct Job {
   Clock clock = Clock::virtual_time;
   Rank ranks = 1;
   std::int32_t ranks_per_node = 1;
+  Profiling profiling = Profiling::off;
+  // By rank, the number that the program knows it by, if that is another.
+  std::span<const Rank> program_ranks;
+
+  Rank program_rank(Rank rank) const { return program_ranks.empty() ? rank : program_ranks[rank]; }
 
   NodeId nodes() const { return (ranks - 1) / ranks_per_node + 1; }
 };
@@ -35,6 +42,8 @@ struct Execution {
   std::int64_t network_bytes = 0;
   // The links that carried any, in order.
   std::vector<LinkLoad> links;
+  // Null unless the job asked for it.
+  std::shared_ptr<const Profile> profile;
 };
 
 }  // namespace gridcube::network

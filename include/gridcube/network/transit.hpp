@@ -25,9 +25,15 @@ struct Transit {
   Duration lag{};
   Lane lane = Lane::ordered;
   bool has_arrived = false;
+  // In a profiled run, the last `stamp_bytes` of the message are the profiler's.
+  bool is_stamped = false;
+  // Between the payload and those, to align them.
+  std::uint8_t padding_bytes = 0;
   // Multiplies each of its costs.
   float slowdown = 1;
 };
+
+inline constexpr std::size_t stamp_bytes = 112;
 
 inline Duration slowed(Duration cost, float slowdown) {
   return slowdown == 1 ? cost : from_seconds(to_seconds(cost) * slowdown);

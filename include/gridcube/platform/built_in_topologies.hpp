@@ -29,6 +29,8 @@ class Lattice final : public Topology {
   // One dimension after another, each the shorter way round.
   NodeId next_hop(NodeId here, NodeId destination) const override;
   Metrics metrics() const override;
+  const std::vector<NodeId>& sides() const { return sides_; }
+  bool wraps() const { return wraps_; }
 
  private:
   std::vector<NodeId> sides_;

@@ -102,6 +102,9 @@ struct Platform {
   std::vector<TimedSize> curve;
   // Multiplies every link's latency and the time for which it is held.
   double delay = 1;
+  // For asking what other links would gain. No machine file has these.
+  double latency_factor = 1;
+  double bandwidth_factor = 1;
   Switching switching = Switching::store_and_forward;
   Mpi mpi;
 

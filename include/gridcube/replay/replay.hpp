@@ -34,12 +34,9 @@ inline constexpr Parameter anchor_on{
     single};
 inline constexpr Parameter placement{
     "placement", "", "in-order",
-    "Of ranks on nodes: in-order, random, or [a,b,...] with each rank's node", vector};
+    "Of ranks on nodes: in-order, random, optimized, or [a,b,...] with each rank's node", vector};
 inline constexpr Parameter no_tolerance{
     "no-tolerance", "", "", "Skip the further replays that find the latency which costs 5%", flag};
-inline constexpr Parameter no_diagnosis{
-    "no-diagnosis", "", "", "Skip the further replay that says how much of the time is jitter",
-    flag};
 
 }  // namespace parameter
 

@@ -11,9 +11,9 @@
 
 namespace gridcube::report {
 
-enum class ExportFormat { csv, json, extrap, perfetto, swf, evalys };
-inline constexpr auto export_format_names =
-    std::to_array<std::string_view>({"csv", "json", "extrap", "perfetto", "swf", "evalys"});
+enum class ExportFormat { csv, json, extrap, perfetto, swf, evalys, hostfile };
+inline constexpr auto export_format_names = std::to_array<std::string_view>(
+    {"csv", "json", "extrap", "perfetto", "swf", "evalys", "hostfile"});
 
 struct Export {
   ExportFormat format = ExportFormat::csv;
@@ -23,6 +23,8 @@ struct Export {
   std::optional<std::int64_t> run;
   // Only runs that meet them all. Each is like `program=pi`, for a parameter or any other key.
   std::vector<std::string> conditions;
+  // For a hostfile, like `n[01-16]`.
+  std::string hosts;
 };
 
 // `inputs` are result files, or folders of them. Gives lines that say what the format could not

@@ -22,4 +22,8 @@ Registry<Benchmark>& programs() {
   return registry;
 }
 
+bool only_communicates(std::string_view program) {
+  return mpi_call_of(program) || program == "exchange" || program == "traffic";
+}
+
 }  // namespace gridcube::cube

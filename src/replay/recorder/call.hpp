@@ -32,6 +32,9 @@ struct ThreadState {
   const void* untimed_site = nullptr;
 };
 inline thread_local ThreadState this_thread;
+// Equals the recorder's while this thread is the last that made a call. An address would not do,
+// since a new thread may get that of one that has ended.
+inline thread_local std::int64_t own_turn = 0;
 
 // Lasts for one wrapper, and keeps the time inside MPI out of the recording. It is false in calls
 // that MPI makes itself, and when nothing is being recorded.
@@ -43,7 +46,7 @@ class Call {
     recorder_ = active_recorder;
     this_thread.is_in_mpi = true;
     lock();
-    const bool is_same_thread = recorder_->last_thread_ == &this_thread;
+    const bool is_same_thread = recorder_->turn_ == own_turn;
     recorder_->last_thread_has_left_ = false;
     recorder_->interval_.enter(is_same_thread ? recorder_->clock_.lap() : take_over(), kind,
                                return_address, this_thread.gave_way, this_thread.untimed_polls);
@@ -69,7 +72,7 @@ class Call {
     recorder_->mutex_.unlock();
     const int result = real();
     lock();
-    if (recorder_->last_thread_ == &this_thread) return result;
+    if (recorder_->turn_ == own_turn) return result;
     const bool was_computing = recorder_->last_thread_has_left_;
     const Lap meanwhile = take_over();
     if (was_computing) recorder_->interval_.add(meanwhile);
@@ -108,7 +111,7 @@ class Call {
   }
 
   Lap take_over() const {
-    recorder_->last_thread_ = &this_thread;
+    own_turn = ++recorder_->turn_;
     recorder_->spool_.header.calls_from_threads = true;
     return recorder_->clock_.take_over();
   }

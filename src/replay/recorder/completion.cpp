@@ -52,6 +52,16 @@ int complete(const Call& call, Op how, std::span<const MPI_Request> requests, MP
   return result;
 }
 
+template <class Next>
+[[gnu::noinline]] int timed_test(const char* name, const void* site,
+                                 std::span<const MPI_Request> requests, MPI_Status* statuses,
+                                 Outcome outcome, Next next) {
+  const Call call(name, site, CallKind::poll);
+  if (!call) return next(statuses);
+  return complete(call, Op::test, requests, statuses, outcome,
+                  [&] { return call.unlocked([&] { return next(statuses); }); });
+}
+
 // `next` takes the statuses. Each instruction on the way of an untimed poll slows its loop, since
 // the processor then overlaps fewer of the work's cache misses.
 template <class Next>
@@ -59,15 +69,8 @@ template <class Next>
                                        const MPI_Request* requests, int count, MPI_Status* statuses,
                                        Outcome outcome, Next next) {
   constexpr int few = 32;
-  if (!this_thread.may_leave_untimed(site) || count > few) {
-    return [=]() mutable __attribute__((noinline)) {
-      const Call call(name, site, CallKind::poll);
-      if (!call) return next(statuses);
-      return complete(call, Op::test, {requests, requests + count}, statuses, outcome,
-                      [&] { return call.unlocked([&] { return next(statuses); }); });
-    }
-    ();
-  }
+  if (!this_thread.may_leave_untimed(site) || count > few)
+    return timed_test(name, site, {requests, requests + count}, statuses, outcome, next);
   std::array<MPI_Request, few> handles;
   std::array<MPI_Status, few> kept;
   for (int i = 0; i < count; ++i)

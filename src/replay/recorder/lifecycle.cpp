@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "replay/recorder/call.hpp"
-#include "runtime/mpich_yield.hpp"
+#include "runtime/shared_cores.hpp"
 
 using namespace gridcube::replay;
 
@@ -22,6 +22,11 @@ constexpr bool is_built_with_open_mpi = false;
 #endif
 
 gridcube::MpichYield* mpich_yield = nullptr;
+
+long crowded_ranks() {
+  const char* ranks = std::getenv(crowded_variable);
+  return ranks != nullptr ? std::atol(ranks) : 0;
+}
 
 // Another MPI's handles mean nothing to ours, and its first call would crash.
 void refuse_another_mpi() {
@@ -50,12 +55,15 @@ int start(Init init) {
   // One of MPI_Init and MPI_Init_thread may call the other.
   if (this_thread.is_in_mpi) return init();
   this_thread.is_in_mpi = true;
+  const int own_slack_ns = prctl(PR_GET_TIMERSLACK);
+  gridcube::relax_timers(crowded_ranks());
   const int result = init();
+  prctl(PR_SET_TIMERSLACK, own_slack_ns);
   if (const char* spool = std::getenv(spool_variable); spool != nullptr && result == MPI_SUCCESS) {
     const std::string path = spool;
     // A child process is not this rank, even if it is an MPI program.
     unsetenv(spool_variable);
-    if (std::getenv(crowded_variable) != nullptr) mpich_yield = new gridcube::MpichYield;
+    if (crowded_ranks() > 0) mpich_yield = new gridcube::MpichYield;
     active_recorder = new Recorder(path);
   }
   this_thread = {};
@@ -67,6 +75,7 @@ int finish(const Call& call, Real real) {
   call->finish();
   active_recorder = nullptr;
   delete mpich_yield;
+  gridcube::relax_timers(crowded_ranks());
   return real();
 }
 

@@ -24,8 +24,8 @@ SpoolHeader describe_job() {
 
 }  // namespace
 
-Recorder::Recorder(std::string spool)
-    : spool_(std::move(spool), describe_job()), last_thread_(&this_thread) {
+Recorder::Recorder(std::string spool) : spool_(std::move(spool), describe_job()) {
+  own_turn = turn_;
   int level = 0;
   PMPI_Query_thread(&level);
   needs_lock_ = level == MPI_THREAD_MULTIPLE;

@@ -120,7 +120,7 @@ class Recorder {
   // Taken only if threads may call MPI at once.
   std::mutex mutex_;
   bool needs_lock_ = false;
-  const void* last_thread_ = nullptr;
+  std::int64_t turn_ = 1;
   bool last_thread_has_left_ = true;
   Interval interval_;
   std::int64_t unwritten_polling_ns_ = 0;

@@ -12,7 +12,6 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <functional>
 #include <map>
 #include <random>
@@ -26,6 +25,8 @@
 #define PERSISTENT(name) MPI_##name##_init
 #endif
 
+#include "compute.hpp"
+
 namespace {
 
 constexpr int bytes = 100'000;
@@ -36,17 +37,6 @@ int size = 0;
 double argument = 0;
 std::array<char, 8 * bytes> out;
 std::array<char, 8 * bytes> in;
-
-double cpu_s() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-void compute(double seconds) {
-  for (const double end = cpu_s() + seconds; cpu_s() < end;) {
-  }
-}
 
 // About 2 ns a step, in a chain that no compiler shortens.
 void arithmetic(long steps) {

@@ -20,11 +20,12 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <functional>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "compute.hpp"
 
 namespace {
 
@@ -50,17 +51,6 @@ template <class T = char>
 T* zeros(std::size_t count) {
   static std::vector<void*> blocks;
   return static_cast<T*>(blocks.emplace_back(std::calloc(count + 1, sizeof(T))));
-}
-
-double cpu_s() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
-void compute(double seconds) {
-  for (const double end = cpu_s() + seconds; cpu_s() < end;) {
-  }
 }
 
 int partner() { return (rank ^ 1) < size ? rank ^ 1 : MPI_PROC_NULL; }

@@ -157,14 +157,22 @@ void add_diagnosis(Run& run, const Job& job, const Execution& execution, double 
   if (!execution.profile) return;
   const Profile& profile = *execution.profile;
   const TimeParts parts(execution);
-  const Verdict verdict = judge(job, execution, run.summary);
+  // Waiting for a core would pass for the program's imbalance.
+  const bool is_crowded = shares_cores(run.summary);
+  const Verdict verdict = is_crowded ? Verdict{"oversubscription",
+                                               "These ranks share cores, so their times say "
+                                               "nothing of how the program scales."}
+                                     : judge(job, execution, run.summary);
+  const auto efficiency = [&](double part, double whole) {
+    return is_crowded ? Value{} : ratio(part, whole);
+  };
   run.summary.set("mean_compute_s", scale * parts.mean_compute_s)
       .set("max_compute_s", scale * parts.most_compute_s)
       .set("ideal_time_s", scale * parts.ideal_s)
-      .set("load_balance", ratio(parts.mean_compute_s, parts.most_compute_s))
-      .set("serialization_efficiency", ratio(parts.most_compute_s, parts.ideal_s))
-      .set("transfer_efficiency", ratio(parts.ideal_s, parts.time_s))
-      .set("parallel_efficiency", ratio(parts.mean_compute_s, parts.time_s))
+      .set("load_balance", efficiency(parts.mean_compute_s, parts.most_compute_s))
+      .set("serialization_efficiency", efficiency(parts.most_compute_s, parts.ideal_s))
+      .set("transfer_efficiency", efficiency(parts.ideal_s, parts.time_s))
+      .set("parallel_efficiency", efficiency(parts.mean_compute_s, parts.time_s))
       .set("limited_by", verdict.limit)
       .set("verdict", verdict.sentences);
   run.provenance.set("diagnosed_s", scale * parts.time_s)

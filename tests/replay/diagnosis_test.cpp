@@ -248,4 +248,13 @@ int main() { int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); Nei
           "most of it before the Allreduce in Neighbor::decide (app.cpp:6); rank 1 computes"));
 }
 
+TEST_F(Shell, OversubscribedRanksAreNotBlamedOnTheProgram) {
+  const auto run = sh("ranks=$(($(nproc --all) + 1)); mpirun --oversubscribe -n $ranks gridcube "
+                      "bench pi --size 1e5 --nodes $ranks --json")
+                       .json()
+                       .at(0);
+  EXPECT_EQ(run["limited_by"], "oversubscription");
+  EXPECT_TRUE(run.at("load_balance").is_null());
+}
+
 }  // namespace gridcube::test

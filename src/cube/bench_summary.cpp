@@ -123,10 +123,10 @@ Run to_run(const World& world, const BenchSetup& setup, const Measurement& measu
     network::add_what_if(run.summary, measurement.what_if);
     const bool should_compute = !wall && !only_communicates(config.program.name);
     if (should_compute && measurement.diagnosed.profile && run.summary.number("max_compute_s") == 0)
-      run.summary.set("caveats",
-                      "The program charged no work, so its time is that of its messages alone. The "
-                      "virtual clock "
-                      "counts only what is awaited with node.compute(operations, ...).");
+      run.summary.set(
+          "caveats",
+          "The program charged no work, so its time is that of its messages alone. The "
+          "virtual clock counts only what is awaited with node.compute(operations, ...).");
     const Platform& platform = config.platform;
     if (!wall && setup.has_baseline() && platform.origin.nodes > 0 && platform.rates.empty())
       run.summary.set("calibration",

@@ -214,6 +214,20 @@ TEST(DiagnosisOnRanks, ANodeProgramGetsTheSame) {
   EXPECT_THAT(run.text("verdict"), HasSubstr("imbalance, most of it before the "));
 }
 
+TEST(Diagnosis, ANodeProgramThatChargesNoWorkIsToldSo) {
+  struct Uncharged final : cube::Trial {
+    explicit Uncharged(const cube::Problem& /*problem*/) {}
+    cube::Program run(cube::Node& node) override { co_await node.broadcast(1); }
+  };
+  cube::programs().add("uncharged", cube::benchmark_of<Uncharged>(1));
+  const auto caveats = [](const std::string& program) {
+    const auto runs = runs_of(cube::subject(), "--clock virtual --nodes 4 --program " + program);
+    return runs.at(0).summary.text("caveats");
+  };
+  EXPECT_THAT(caveats("uncharged"), HasSubstr("charged no work"));
+  EXPECT_EQ(caveats("pi"), "");
+}
+
 TEST_F(Shell, ATimelineHasEachRanksCallsAndAnArrowForEachMessage) {
   write_events(folder.path() / "app.h5", swaps_of(100'000));
   const Finished exported =
